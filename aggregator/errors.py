@@ -1,0 +1,2 @@
+class InputError(ValueError):
+    """Input that cannot be used. The message is written for the person who supplied it."""
