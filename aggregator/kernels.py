@@ -1,0 +1,108 @@
+"""The loops over votes and items that all methods share, compiled by numba and cached on disk."""
+
+import numpy as np
+from numba import njit
+
+from aggregator.graph import Graph
+
+kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
+
+
+def collect(graph: Graph, by_item: np.ndarray) -> np.ndarray:
+    """AᵀU: for each group, the sum of its items' rows."""
+    sums = np.zeros((len(graph.model), by_item.shape[1]))
+    _collect(graph.starts, graph.group, np.ascontiguousarray(by_item, float), sums)
+    return sums
+
+
+def spread(graph: Graph, by_group: np.ndarray) -> np.ndarray:
+    """AQ: for each item, the sum of its groups' rows."""
+    sums = np.zeros((len(graph.degrees), by_group.shape[1]))
+    _spread(graph.starts, graph.group, np.ascontiguousarray(by_group, float), sums)
+    return sums
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Turn rows of log scores into distributions, in place."""
+    _subtract_maximum(scores)
+    return normalise(np.exp(scores, out=scores))
+
+
+@kernel
+def _collect(starts: np.ndarray, group: np.ndarray, by_item: np.ndarray, sums: np.ndarray) -> None:
+    for item in range(len(by_item)):
+        for edge in range(starts[item], starts[item + 1]):
+            target = np.uint32(group[edge])
+            for column in range(by_item.shape[1]):
+                sums[target, column] += by_item[item, column]
+
+
+@kernel
+def _spread(starts: np.ndarray, group: np.ndarray, by_group: np.ndarray, sums: np.ndarray) -> None:
+    for item in range(len(sums)):
+        for edge in range(starts[item], starts[item + 1]):
+            source = np.uint32(group[edge])
+            for column in range(sums.shape[1]):
+                sums[item, column] += by_group[source, column]
+
+
+@kernel
+def _subtract_maximum(scores: np.ndarray) -> None:
+    for row in range(len(scores)):
+        highest = scores[row, 0]
+        for column in range(1, scores.shape[1]):
+            highest = max(highest, scores[row, column])
+        for column in range(scores.shape[1]):
+            # The floor keeps exp clear of denormal numbers, which are slow.
+            scores[row, column] = max(scores[row, column] - highest, -200.0)
+
+
+@kernel
+def normalise(rows: np.ndarray) -> np.ndarray:
+    """Scale each row to sum to one, in place."""
+    for row in range(len(rows)):
+        total = 0.0
+        for column in range(rows.shape[1]):
+            total += rows[row, column]
+        scale = 1 / total
+        for column in range(rows.shape[1]):
+            rows[row, column] *= scale
+    return rows
+
+
+@kernel
+def project_to_simplex(rows: np.ndarray) -> np.ndarray:
+    """Replace each row by the nearest distribution, in place (Michelot's algorithm)."""
+    for row in range(len(rows)):
+        shift, above = -np.inf, rows.shape[1] + 1
+        while True:
+            total, count = 0.0, 0
+            for column in range(rows.shape[1]):
+                if rows[row, column] > shift:
+                    total += rows[row, column]
+                    count += 1
+            if count >= above or count == 0:
+                break
+            shift, above = (total - 1) / count, count
+        for column in range(rows.shape[1]):
+            rows[row, column] = max(rows[row, column] - shift, 0.0)
+    return rows
+
+
+@kernel
+def movement(before: np.ndarray, after: np.ndarray) -> float:
+    """The mean share of an item's probability that differs between two estimates."""
+    old, new, total = before.ravel(), after.ravel(), 0.0
+    for cell in range(len(new)):
+        total += abs(new[cell] - old[cell])
+    return total / (2 * len(after))
+
+
+@kernel
+def weighted_squares(rows: np.ndarray, weights: np.ndarray) -> float:
+    """Σ weights[i] ‖rows[i]‖²."""
+    total = 0.0
+    for row in range(len(rows)):
+        for column in range(rows.shape[1]):
+            total += weights[row] * rows[row, column] ** 2
+    return total
