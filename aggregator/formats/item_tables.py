@@ -1,0 +1,118 @@
+"""Tables that describe items and hold no votes: content, gold labels, clusters and vectors."""
+
+import polars as pl
+
+from aggregator.formats import columns
+from aggregator.formats.problems import quoted, refusal, stem
+from aggregator.formats.records import CLUSTERS, Format, Job, Records, stacked
+from aggregator.formats.table import Table, as_numbers, check_shape
+
+
+def _key(table: Table, job: Job) -> str | None:
+    """The column that is plainly the key. A `task` or an `image` may well be content."""
+    plain = {columns.plain(name): name for name in reversed(table.filled)}
+    named = ("item", "itemid", "itemkey", "id", "key", "taskid")
+    return table.chosen(job, "item") or next((plain[n] for n in named if n in plain), None)
+
+
+def _required_key(table: Table, job: Job) -> str:
+    item = table.column(job, "item") or table.names[0]
+    job.report.roles["item"] = item
+    return item
+
+
+def read_items(table: Table, job: Job) -> Records:
+    item = _key(table, job)
+    keys = table[item] if item else table.row_numbers()
+    job.report.roles["item"] = item or "the row number"
+    gold = table.column(job, "gold", [item]) or table.chosen(job, "label")
+    fields = {name: name for name in table.filled if name not in (item, gold)}
+    if len(table.names) == 1 and table.unnamed and not item:
+        fields = {"text": table.names[0]}
+    elif item and columns.means(item, "content"):
+        fields = {item: item, **fields}
+    records = Records(
+        items=table.frame(item=keys), content=table.content(keys, fields), numbered_items=not item
+    )
+    if gold:
+        job.report.roles["gold"] = gold
+        records.gold = table.frame(item=keys, label=table[gold])
+    return records
+
+
+def read_gold(table: Table, job: Job) -> Records:
+    item = _required_key(table, job)
+    rest = [name for name in table.names if name != item]
+    label = table.chosen(job, "label") or table.column(job, "gold", [item])
+    label = label or table.column(job, "label", [item])
+    if label is None:
+        if len(rest) != 1 or columns.means(rest[0], "content"):
+            raise table.ask("label", "no column is known to hold the gold label")
+        label = rest[0]
+        _require_header(table, label)
+    job.report.roles["gold"] = label
+    job.report.dropped["empty labels"] += table[label].null_count()
+    return Records(gold=table.frame(item=table[item], label=table[label]))
+
+
+def _require_header(table: Table, name: str) -> None:
+    """A column whose name is one of its values has lost its first row to the header."""
+    if name not in table.unnamed and (table[name] == name).any():
+        raise table.ask_for_header()
+
+
+def read_clusters(table: Table, job: Job) -> Records:
+    """Long (item, clustering, cluster), or one column a clustering."""
+    item = _required_key(table, job)
+    clustering = table.chosen(job, "worker") or table.column(job, "clustering", [item])
+    cluster = table.chosen(job, "label") or table.column(job, "cluster", [item, clustering])
+    rest = [n for n in table.filled if n != item and not columns.means(n, "content")]
+    repeats = table[item].n_unique() < len(table.lines)
+    if job.options.no_header and len(rest) == 2 and repeats and not (clustering or cluster):
+        clustering, cluster = rest
+    if clustering and cluster and job.options.layout != "wide":
+        job.report.roles.update(clustering=clustering, cluster=cluster)
+        rows = table.frame(item=table[item], clustering=table[clustering], cluster=table[cluster])
+        return Records(clusters=rows)
+    for name in rest:
+        _require_header(table, name)
+    if repeats and len(rest) > 1 and job.options.layout != "wide":
+        cause = "items repeat, so the columns should be named item, clustering and cluster"
+        raise refusal(table.file, None, cause)
+    names = {stem(table.file): cluster} if cluster else {name: name for name in rest}
+    each = (table.frame(item=table[item], clustering=k, cluster=table[v]) for k, v in names.items())
+    return Records(clusters=stacked(each, CLUSTERS))
+
+
+def read_vectors(table: Table, job: Job) -> Records:
+    """A key, then numbers: one a column, or all as a JSON list in one column."""
+    item = _key(table, job) or _required_key(table, job)
+    rest = [name for name in table.filled if name != item and not columns.means(name, "content")]
+    cells = [table[name] for name in rest]
+    if len(cells) == 1 and cells[0].str.starts_with("[").all():
+        lists = cells[0].str.strip_chars("[]").str.split(",")
+        uneven = table.lines.filter(lists.list.len().ne_missing(lists.list.len()[0]))
+        if len(uneven):
+            raise refusal(table.file, uneven[0], "this vector differs in length from the first")
+        width = len(lists[0])
+        check_shape(table.file, len(lists), width)
+        cells = [lists.list.get(n).str.strip_chars().alias(str(n)) for n in range(width)]
+    if not cells:
+        raise refusal(table.file, None, "the file holds no vectors")
+    numbers = [_numbers(table, series).alias(f"x{n}") for n, series in enumerate(cells)]
+    return Records(vectors=table.frame(item=table[item]).hstack(numbers))
+
+
+def _numbers(table: Table, cells: pl.Series) -> pl.Series:
+    numbers = as_numbers(cells)
+    bad = (~numbers.is_finite()).fill_null(True).arg_true()
+    if len(bad):
+        cause = f"{quoted(cells[bad[0]] or '')} in column {quoted(cells.name)} is not a number"
+        raise refusal(table.file, table.lines[bad[0]], cause)
+    return numbers
+
+
+ITEMS = Format("items table", lambda table, job: job.kind == "items", read_items)
+GOLD = Format("gold table", lambda table, job: job.kind == "gold", read_gold)
+CLUSTERINGS = Format("clusters table", lambda table, job: job.kind == "clusters", read_clusters)
+VECTORS = Format("vectors table", lambda table, job: job.kind == "vectors", read_vectors)

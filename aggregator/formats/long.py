@@ -1,0 +1,164 @@
+"""A table with one row a vote. Without a worker column it is one model's, or one person's."""
+
+import re
+
+import polars as pl
+
+from aggregator.formats import columns
+from aggregator.formats.problems import quoted, stem
+from aggregator.formats.records import VOTES, Format, Job, Records, stacked
+from aggregator.formats.table import Table, as_numbers
+
+_QUESTION_NAMES = ("question", "question_id", "question_name", "aspect", "criterion", "dimension")
+
+
+def read(table: Table, job: Job) -> Records:
+    item, worker, label = _main_columns(table, job)
+    gold = next(iter(columns.candidates(set(table.filled) - {item, worker, label}, "gold")), None)
+    others = [name for name in table.filled if name not in (item, worker, label, gold)]
+    workers = table[worker] if worker else job.options.classifier or stem(table.file)
+    question = _question_column(table, item, others)
+    others = [name for name in others if name != question]
+    fields = _content_columns(table, item, others)
+    answers = [label] if label else _answer_columns(table, job, others, fields)
+    fields = [name for name in fields if name not in answers]
+    _check_key(table, job, item, fields)
+
+    job.report.roles.update(item=item, **({"worker": worker} if worker else {}))
+    if len(answers) == 1:
+        job.report.roles["label"] = answers[0]
+    seconds = table.get(*columns.candidates(others, "seconds"))
+    questions = table[question] if question else None
+    votes = table.frame(
+        item=table[item], worker=workers, kind=_kinds(table, worker), seconds=as_numbers(seconds)
+    )
+    if label:
+        votes = votes.with_columns(label=table[label], question=pl.lit(questions))
+    else:
+        each = (votes.with_columns(label=table[n], question=pl.lit(n)) for n in answers)
+        votes = stacked(each, VOTES)
+    if worker:
+        # A row with a key and nothing else, such as a total below the table, names no item.
+        stray = pl.col("worker").is_null() & pl.col("label").is_null()
+        job.report.dropped["rows without a vote"] += votes.select(stray.sum()).item()
+        votes = votes.filter(~stray)
+    if columns.means(item, "content"):
+        fields.insert(0, item)
+    records = Records(votes, content=table.content(table[item], {name: name for name in fields}))
+    if gold:
+        records.gold = table.frame(item=table[item], label=table[gold], question=questions)
+    return records
+
+
+def _main_columns(table: Table, job: Job) -> tuple[str, str | None, str | None]:
+    worker = table.column(job, "worker")
+    label = table.column(job, "label", [worker])
+    item = table.column(job, "item", [worker, label])
+    if job.options.question and not job.options.label:
+        label = table.find(job.options.question) or label
+    if len(table.names) == (2 if job.options.classifier else 3):
+        item, worker, label = _by_position(table, job, [item, worker, label])
+    if item is None:
+        item = _item_by_elimination(table, {worker, label})
+    if worker is None and not job.options.classifier and not _is_one_persons(table, job):
+        cause = "no column names the annotator. If these are one model's predictions, name it "
+        raise table.ask("worker", cause + "with --classifier; otherwise say which column it is")
+    return item, worker, label
+
+
+def _by_position(table: Table, job: Job, found: list[str | None]) -> list[str | None]:
+    """Without a header, the columns that no option names are item, worker, label in order."""
+    if not job.options.no_header:
+        return found
+    spare = iter(name for name in table.names if name not in found)
+    wanted = (True, not job.options.classifier, True)
+    return [n or (next(spare, None) if w else None) for n, w in zip(found, wanted, strict=True)]
+
+
+def _item_by_elimination(table: Table, taken: set[str | None]) -> str:
+    rest = [n for n in table.names if n not in taken and not _is_aside(n)]
+    ids = [name for name in rest if re.search(r"[_ .-](?i:id)$|[a-z]I[dD]$", name)]
+    for fitting in (ids, columns.candidates(rest, "content"), rest if None not in taken else []):
+        if len(fitting) == 1:
+            return fitting[0]
+    raise table.ask("item", "no column is known to hold the item")
+
+
+def _is_one_persons(table: Table, job: Job) -> bool:
+    """Among several files, one without a worker column holds the votes of its namesake."""
+    if not job.several_files or re.search("gold|truth", stem(table.file), re.IGNORECASE):
+        return False
+    job.report.notes.append("Files without an annotator column count under their own name.")
+    return True
+
+
+def _is_aside(name: str) -> bool:
+    return any(columns.means(name, role) for role in ("remark", "record", "seconds", "gold"))
+
+
+def _question_column(table: Table, item: str, others: list[str]) -> str | None:
+    """A column that says which question a row answers, where items have several."""
+    name = table.find(*_QUESTION_NAMES)
+    return name if name in others and not table.follows(table[item], name) else None
+
+
+def _content_columns(table: Table, item: str, others: list[str]) -> list[str]:
+    """Those named like content, and those that are seen to change with the item alone."""
+    others = [name for name in others if not _is_aside(name) and name not in table.unnamed]
+    repeats = bool(others) and 2 * table[item].n_unique() <= len(table.lines)
+    return [
+        name
+        for name in others
+        if columns.means(name, "content")
+        or (
+            repeats
+            and not columns.roles([name]) & {"worker", "label"}
+            and table[name].n_unique() > 1
+            and table.follows(table[item], name)
+        )
+    ]
+
+
+def _answer_columns(table: Table, job: Job, others: list[str], fields: list[str]) -> list[str]:
+    """Where no column is named like a label, each that could be one is a question."""
+    possible = [
+        name
+        for name in others
+        if not (_is_aside(name) or columns.means(name, "content") or columns.roles([name]))
+        and name not in table.unnamed
+    ]
+    # Annotators who always agree make their answers look like content, so those count too.
+    answers = [n for n in possible if n not in fields or _looks_like_labels(table[n])] or possible
+    if not answers and len(table.lines):
+        raise table.ask("label", "no column is known to hold the label")
+    return answers
+
+
+def _looks_like_labels(cells: pl.Series) -> bool:
+    return cells.n_unique() <= 20 and bool((cells.str.len_chars() <= 30).all())
+
+
+def _kinds(table: Table, worker: str | None) -> pl.Series | str | None:
+    if name := table.find("kind"):
+        kinds = table[name].str.strip_chars().str.to_lowercase()
+        if kinds.is_in(["person", "classifier"]).all():
+            return kinds
+    return "classifier" if columns.plain(worker or "").startswith(("model", "classifier")) else None
+
+
+def _check_key(table: Table, job: Job, item: str, fields: list[str]) -> None:
+    """An `id` that differs in every row may number the votes, and not the items."""
+    if job.options.item or job.options.classifier or not table.find("id", "uuid") == item:
+        return
+    worker = table.column(job, "worker")
+    if worker is None or table[item].n_unique() < len(table.lines):
+        return
+    for name in table.filled:
+        if name != worker and (name in fields or columns.plain(name).endswith("id")):
+            pairs = table.frame(key=table[name], worker=table[worker]).drop("line")
+            if table[name].n_unique() < 0.9 * pairs.height < pairs.n_unique():
+                cause = f"{quoted(item)} differs in every row, so it may number votes, not items"
+                raise table.ask("item", cause, [name, item])
+
+
+FORMAT = Format("long table", lambda table, job: True, read)

@@ -1,0 +1,64 @@
+"""What goes into `read`, and what comes out."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    question: str | None = None
+    item: str | None = None
+    worker: str | None = None
+    label: str | None = None
+    missing: tuple[str, ...] = ()
+    layout: str | None = None  # long or wide
+    no_header: bool = False
+    encoding: str | None = None
+    sheet: str | None = None
+    model_votes: bool = False  # keep the votes of models that a platform's export holds
+    classifier: str | None = None  # the file holds the predictions of the model of this name
+    prefix: bool = False  # put the file's name before its item keys and annotator names
+
+
+@dataclass
+class Report:
+    """How the files were understood, and what was dropped or merged on the way."""
+
+    formats: list[str] = field(default_factory=list)  # one a file
+    encodings: list[str] = field(default_factory=list)  # those that are not Unicode
+    columns: list[str] = field(default_factory=list)  # the names in the files' headers
+    roles: dict[str, str] = field(default_factory=dict)  # item, worker, label...: its column
+    questions: list[str] = field(default_factory=list)  # all that could be picked
+    dropped: Counter[str] = field(default_factory=Counter)
+    merged: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+
+    def lines(self) -> list[str]:
+        lines = [f"Format: {', '.join(dict.fromkeys(self.formats))}"]
+        lines += [f"Encoding: read as {name}; check the accents" for name in self.encodings]
+        if self.roles:
+            lines.append("Columns: " + "; ".join(f"{k}: {v}" for k, v in self.roles.items()))
+        lines += [f"Dropped {n:,}: {reason}" for reason, n in self.dropped.items() if n]
+        lines += [f"Merged {n:,}: {reason}" for reason, n in self.merged.items() if n]
+        return list(dict.fromkeys(lines + self.notes))
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Cells are text. A frame that the files do not fill is empty."""
+
+    votes: pl.DataFrame  # item, worker, label, kind, seconds, file, line; one per (item, worker)
+    items: pl.DataFrame  # item, content (JSON), numbered, file, line; all that any frame names
+    annotators: pl.DataFrame  # worker, kind, numbered (the name is a row number), file
+    gold: pl.DataFrame  # item, label, file, line
+    clusters: pl.DataFrame  # item, clustering, cluster
+    vectors: pl.DataFrame  # item, then floats
+    report: Report
