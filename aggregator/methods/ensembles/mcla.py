@@ -25,7 +25,8 @@ def estimates(votes: Votes) -> Iterator[Estimate]:
     similarity = _jaccard(graph)
     roots = np.sqrt(similarity.sum(axis=1))[:, None]
     start = kernels.collect(graph, shares) / graph.sizes[:, None]
-    points = embed(lambda columns: similarity @ (columns / roots) / roots, roots * start)
+    # Adding the identity leaves the eigenvectors alone, and no eigenvalue negative.
+    points = embed(lambda columns: columns + similarity @ (columns / roots) / roots, roots * start)
     for posteriors in k_means(points, start):
         meta_clusters = hardened(posteriors)
         meta_clusters /= np.maximum(meta_clusters.sum(axis=0), TINY)
@@ -42,4 +43,5 @@ def _jaccard(graph: Graph) -> csr_array:
         )
     shared = (graph.matrix.T @ graph.matrix).tocoo()
     shared.data /= graph.sizes[shared.row] + graph.sizes[shared.col] - shared.data
+    shared.data[shared.row == shared.col] = 1e-6  # a full loop would let a tiny group stand alone
     return shared.tocsr()
