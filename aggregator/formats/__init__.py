@@ -1,46 +1,84 @@
-"""Votes, items, gold labels, clusters and vectors, read from files as users have them."""
+"""Votes, items, gold labels, clusters and vectors, read from files as users have them.
+
+A file is opened as a table or as JSON (`documents`). The first format that recognises it
+(`registry`) yields its records. `settle` applies the rules that all formats share, and `combine`
+joins the files into one `Reading`.
+"""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from aggregator.formats import item_tables, long
-from aggregator.formats.combine import combine
-from aggregator.formats.delimited import read_delimited
-from aggregator.formats.files import decode, load
+import polars as pl
+
+from aggregator.errors import InputError
+from aggregator.formats.combine import Part, combine
+from aggregator.formats.documents import Document, open_documents
+from aggregator.formats.files import load, with_distinct_names
+from aggregator.formats.json_document import JsonDocument
+from aggregator.formats.json_table import table_of_frame, table_of_json
 from aggregator.formats.problems import Ambiguous, refusal
 from aggregator.formats.reading import Reading, ReadOptions, Report, Source
 from aggregator.formats.records import Job
+from aggregator.formats.registry import JSON_FORMATS, TABLE_FORMATS
 from aggregator.formats.settle import settle
 
-__all__ = ["Ambiguous", "ReadOptions", "Reading", "Report", "Source", "read"]
+__all__ = ["KINDS", "Ambiguous", "ReadOptions", "Reading", "Report", "Source", "read"]
 
+KINDS = ("votes", "items", "gold", "clusters", "vectors")
 Readable = Source | str | os.PathLike[str]
-FORMATS = (
-    item_tables.ITEMS,
-    item_tables.GOLD,
-    item_tables.CLUSTERINGS,
-    item_tables.VECTORS,
-    long.FORMAT,
-)
+_FRAME = "the frame"
 
 
 def read(
-    sources: Readable | Sequence[Readable],
+    sources: Readable | Sequence[Readable] | pl.DataFrame,
     *,
     kind: str = "votes",
     options: ReadOptions = ReadOptions(),  # noqa: B008 - it is frozen
     classes: Sequence[str] = (),
 ) -> Reading:
-    given = [sources] if isinstance(sources, Source | str | os.PathLike) else list(sources)
-    job = Job(kind, options, Report(), len(given) > 1)
-    parts = []
-    for source in map(load, given):
-        table = read_delimited(source.name, decode(source, job), job)
-        found = next(each for each in FORMATS if each.recognises(table, job))
-        job.report.formats.append(found.name)
-        job.report.columns += table.names
-        parts.append((source.name, settle(source.name, found.read(table, job), job)))
-    reading = combine(parts, job, classes)
-    if getattr(reading, kind).is_empty():
-        raise refusal(parts[0][0], None, f"the file holds no {kind}")
+    """Read one or more files, or a frame. The spellings in `classes` win over the files' own.
+
+    Raises InputError, or its subclass Ambiguous where an option would settle the matter.
+    """
+    if kind not in KINDS:
+        raise InputError(f"The kind of a file is one of {', '.join(KINDS)}.")
+    job = Job(kind, options, Report())
+    if isinstance(sources, pl.DataFrame):
+        names = [_FRAME]
+        parts = list(_records(table_of_frame(_FRAME, sources, job), job))
+    else:
+        given = [sources] if isinstance(sources, Source | str | os.PathLike) else sources
+        files = with_distinct_names([load(source) for source in given])
+        names = [file.name for file in files]
+        job = Job(kind, options, job.report, several_files=len(files) > 1)
+        opened = (each for file in files for each in open_documents(file, job))
+        parts = [part for document, its_job in opened for part in _records(document, its_job)]
+    reading = combine(parts, job, classes) if parts else None
+    if reading is None or getattr(reading, kind).is_empty():
+        raise _nothing_in(names, job)
     return reading
+
+
+def _records(document: Document, job: Job) -> Iterator[Part]:
+    found = None
+    if isinstance(document, JsonDocument):
+        found = next((each for each in JSON_FORMATS if each.recognises(document, job)), None)
+        if found is None:
+            document = table_of_json(document, job)
+    if not isinstance(document, JsonDocument):
+        if not document.filled:
+            return
+        job.report.columns = list(dict.fromkeys(job.report.columns + document.names))
+        found = next(each for each in TABLE_FORMATS if each.recognises(document, job))
+    assert found is not None
+    job.report.formats.append(found.name)
+    yield document.file, settle(document.file, found.read(document, job), job)
+
+
+def _nothing_in(names: list[str], job: Job) -> InputError:
+    if not names:
+        return InputError("No file was given.")
+    what = "gold labels" if job.kind == "gold" else job.kind
+    cause = f"the file holds no {what}" if len(names) == 1 else f"the files hold no {what}"
+    dropped = "; ".join(f"{n:,} {reason}" for reason, n in job.report.dropped.items() if n)
+    return refusal(", ".join(names), None, f"{cause} (dropped: {dropped})" if dropped else cause)

@@ -101,3 +101,8 @@ def is_remark(name: str) -> bool:
     """Whether a question asks for a comment, as `worker_feedback` and `Any comments?` do."""
     words = re.findall(r"[a-z]+", name.casefold())
     return bool(words) and means(words[-1], "remark")
+
+
+def is_aside(name: str) -> bool:
+    """Whether a column is about a vote or its truth, and so is neither an answer nor content."""
+    return is_remark(name) or any(means(name, role) for role in ("record", "seconds", "gold"))

@@ -27,6 +27,7 @@ from aggregator.formats.table import (
     check_shape,
     find_header,
     header_score,
+    is_title,
 )
 
 _HEAD_CHARACTERS = 4 * limits.MAX_CELL_CHARACTERS
@@ -46,7 +47,7 @@ def read_delimited(file: str, text: str, job: Job) -> Table:
     start = 0 if job.options.no_header else find_header([cells for _, cells in head])
     first_line, header = head[start]
     job.report.dropped["rows above the header"] += start
-    headed = not job.options.no_header and (len(header) > 1 or _is_title(file, header[0]))
+    headed = not job.options.no_header and (len(header) > 1 or is_title(file, header[0]))
     width = len(header) if headed else max(len(cells) for _, cells in head)
     check_shape(file, line_count, width)
     text = text.split("\n", first_line - 1)[-1]
@@ -66,13 +67,6 @@ def _with_plain_line_ends(text: str) -> str:
         return text
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n")
     return text.replace("\r", "\n") if end[0] == "\r" else text
-
-
-def _is_title(file: str, cell: str) -> bool:
-    """Whether the first cell of a single column names it, or is already one of its texts."""
-    if columns.roles([cell]):
-        return True
-    return not file.lower().endswith(".txt") and bool(re.fullmatch(r"\w+( \w+)?", cell.strip()))
 
 
 def _separator(file: str, text: str, job: Job) -> tuple[str, list[Row]]:

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from aggregator import limits
-from aggregator.formats.problems import Ambiguous, quoted, refusal
+from aggregator.formats.json_values import NUL
+from aggregator.formats.problems import Ambiguous, printable, quoted, refusal
 from aggregator.formats.reading import Source
 from aggregator.formats.records import Job
 
@@ -16,12 +17,18 @@ def load(source: Source | str | os.PathLike[str]) -> Source:
         name = os.fspath(source)
         try:
             _check_size(name, Path(name).stat().st_size)
-            data = Path(name).read_bytes()
+            data = _read(Path(name))
         except OSError as error:
             raise refusal(name, None, f"cannot be read ({error.strerror})") from None
-    name = "".join(c if c.isprintable() else "?" for c in name)
+    name = printable(name)
     _check_size(name, len(data))
     return Source(name, data)
+
+
+def _read(path: Path) -> bytes:
+    """A pipe has no size to check beforehand, so it is read only as far as the limit."""
+    with path.open("rb") as file:
+        return file.read() if path.is_file() else file.read(limits.MAX_FILE_BYTES + 1)
 
 
 def _check_size(name: str, size: int) -> None:
@@ -47,9 +54,6 @@ def decode(source: Source, job: Job) -> str:
     return text
 
 
-NUL = "there is a NUL character here, which text cannot hold"
-
-
 def _encoding(source: Source) -> str:
     if b"\0" not in source.data[:1000]:
         try:
@@ -63,3 +67,15 @@ def _encoding(source: Source) -> str:
     if found is None:
         raise refusal(source.name, None, "this is not a kind of file that Tallyard reads")
     return found
+
+
+def with_distinct_names(sources: list[Source]) -> list[Source]:
+    """Uploads from different folders can share a name, which has to tell them apart."""
+    distinct: dict[str, Source] = {}
+    for number, source in enumerate(sources, 1):
+        known = distinct.setdefault(source.name, source)
+        if known.data != source.data:
+            start, dot, extension = source.name.rpartition(".")
+            name = f"{start} ({number}).{extension}" if dot else f"{source.name} ({number})"
+            distinct[name] = Source(name, source.data)
+    return list(distinct.values())

@@ -16,7 +16,10 @@ def _key(table: Table, job: Job) -> str | None:
 
 
 def _required_key(table: Table, job: Job) -> str:
-    item = table.column(job, "item") or table.names[0]
+    item = table.column(job, "item")
+    if item is None and table.looks_headless():
+        raise table.ask_for_header()
+    item = item or table.names[0]
     job.report.roles["item"] = item
     return item
 
@@ -49,16 +52,9 @@ def read_gold(table: Table, job: Job) -> Records:
         if len(rest) != 1 or columns.means(rest[0], "content"):
             raise table.ask("label", "no column is known to hold the gold label")
         label = rest[0]
-        _require_header(table, label)
     job.report.roles["gold"] = label
     job.report.dropped["empty labels"] += table[label].null_count()
     return Records(gold=table.frame(item=table[item], label=table[label]))
-
-
-def _require_header(table: Table, name: str) -> None:
-    """A column whose name is one of its values has lost its first row to the header."""
-    if name not in table.unnamed and (table[name] == name).any():
-        raise table.ask_for_header()
 
 
 def read_clusters(table: Table, job: Job) -> Records:
@@ -74,8 +70,6 @@ def read_clusters(table: Table, job: Job) -> Records:
         job.report.roles.update(clustering=clustering, cluster=cluster)
         rows = table.frame(item=table[item], clustering=table[clustering], cluster=table[cluster])
         return Records(clusters=rows)
-    for name in rest:
-        _require_header(table, name)
     if repeats and len(rest) > 1 and job.options.layout != "wide":
         cause = "items repeat, so the columns should be named item, clustering and cluster"
         raise refusal(table.file, None, cause)

@@ -4,10 +4,10 @@ import re
 
 import polars as pl
 
-from aggregator.formats import columns
+from aggregator.formats import columns, json_values
 from aggregator.formats.problems import quoted, stem
 from aggregator.formats.records import VOTES, Format, Job, Records, stacked
-from aggregator.formats.table import Table, as_numbers
+from aggregator.formats.table import Table, as_numbers, looks_like_labels
 
 _QUESTION_NAMES = ("question", "question_id", "question_name", "aspect", "criterion", "dimension")
 
@@ -33,9 +33,12 @@ def read(table: Table, job: Job) -> Records:
         item=table[item], worker=workers, kind=_kinds(table, worker), seconds=as_numbers(seconds)
     )
     if label:
-        votes = votes.with_columns(label=table[label], question=pl.lit(questions))
+        cells = {"label": table[label]} if table.own else json_values.answers(table[label])
+        votes = votes.with_columns(**cells, question=pl.lit(questions))
     else:
-        each = (votes.with_columns(label=table[n], question=pl.lit(n)) for n in answers)
+        each = (
+            votes.with_columns(**json_values.answers(table[n]), question=pl.lit(n)) for n in answers
+        )
         votes = stacked(each, VOTES)
     if worker:
         # A row with a key and nothing else, such as a total below the table, names no item.
@@ -54,6 +57,8 @@ def _main_columns(table: Table, job: Job) -> tuple[str, str | None, str | None]:
     worker = table.column(job, "worker")
     label = table.column(job, "label", [worker])
     item = table.column(job, "item", [worker, label])
+    if table.looks_headless() and not (item or worker or label or job.options.no_header):
+        raise table.ask_for_header()
     if job.options.question and not job.options.label:
         label = table.find(job.options.question) or label
     if len(table.names) == (2 if job.options.classifier else 3):
@@ -76,7 +81,7 @@ def _by_position(table: Table, job: Job, found: list[str | None]) -> list[str | 
 
 
 def _item_by_elimination(table: Table, taken: set[str | None]) -> str:
-    rest = [n for n in table.names if n not in taken and not _is_aside(n)]
+    rest = [n for n in table.names if n not in taken and not columns.is_aside(n)]
     ids = [name for name in rest if re.search(r"[_ .-](?i:id)$|[a-z]I[dD]$", name)]
     for fitting in (ids, columns.candidates(rest, "content"), rest if None not in taken else []):
         if len(fitting) == 1:
@@ -92,10 +97,6 @@ def _is_one_persons(table: Table, job: Job) -> bool:
     return True
 
 
-def _is_aside(name: str) -> bool:
-    return any(columns.means(name, role) for role in ("remark", "record", "seconds", "gold"))
-
-
 def _question_column(table: Table, item: str, others: list[str]) -> str | None:
     """A column that says which question a row answers, where items have several."""
     name = table.find(*_QUESTION_NAMES)
@@ -104,7 +105,7 @@ def _question_column(table: Table, item: str, others: list[str]) -> str | None:
 
 def _content_columns(table: Table, item: str, others: list[str]) -> list[str]:
     """Those named like content, and those that are seen to change with the item alone."""
-    others = [name for name in others if not _is_aside(name) and name not in table.unnamed]
+    others = [name for name in others if not columns.is_aside(name) and name not in table.unnamed]
     repeats = bool(others) and 2 * table[item].n_unique() <= len(table.lines)
     return [
         name
@@ -124,18 +125,14 @@ def _answer_columns(table: Table, job: Job, others: list[str], fields: list[str]
     possible = [
         name
         for name in others
-        if not (_is_aside(name) or columns.means(name, "content") or columns.roles([name]))
+        if not (columns.is_aside(name) or columns.means(name, "content") or columns.roles([name]))
         and name not in table.unnamed
     ]
     # Annotators who always agree make their answers look like content, so those count too.
-    answers = [n for n in possible if n not in fields or _looks_like_labels(table[n])] or possible
+    answers = [n for n in possible if n not in fields or looks_like_labels(table[n])] or possible
     if not answers and len(table.lines):
         raise table.ask("label", "no column is known to hold the label")
     return answers
-
-
-def _looks_like_labels(cells: pl.Series) -> bool:
-    return cells.n_unique() <= 20 and bool((cells.str.len_chars() <= 30).all())
 
 
 def _kinds(table: Table, worker: str | None) -> pl.Series | str | None:
@@ -148,7 +145,7 @@ def _kinds(table: Table, worker: str | None) -> pl.Series | str | None:
 
 def _check_key(table: Table, job: Job, item: str, fields: list[str]) -> None:
     """An `id` that differs in every row may number the votes, and not the items."""
-    if job.options.item or job.options.classifier or not table.find("id", "uuid") == item:
+    if job.options.item or job.options.classifier or table.find("id", "uuid") != item:
         return
     worker = table.column(job, "worker")
     if worker is None or table[item].n_unique() < len(table.lines):

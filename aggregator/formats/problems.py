@@ -1,6 +1,7 @@
 """Refusals that name the file, the line and the cause."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import PureWindowsPath
 
 from aggregator.errors import InputError
@@ -30,9 +31,13 @@ def refusal(file: str, line: int | None, cause: str) -> InputError:
     return InputError(f"{place(file, line)}: {cause}")
 
 
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def quoted(text: str) -> str:
     """Users' text inside a message: short, on one line, and with no terminal codes."""
-    shown = "".join(c if c.isprintable() else " " for c in text[:60])
+    shown = printable(text[:60])
     return f'"{shown}…"' if len(text) > 60 else f'"{shown}"'
 
 
@@ -46,3 +51,14 @@ def listed(names: Sequence[str]) -> str:
 def stem(file: str) -> str:
     """A file's name without its folders and its extension."""
     return PureWindowsPath(file).stem or file
+
+
+@contextmanager
+def reading_as(file: str, what: str) -> Iterator[None]:
+    """Around a binary parser, whose errors for a damaged file are of every kind, panics too."""
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:
+        raise refusal(file, None, f"it cannot be read as {what}; it seems damaged") from error

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from aggregator.formats.problems import printable
+
 
 @dataclass(frozen=True)
 class Source:
@@ -48,7 +50,7 @@ class Report:
             lines.append("Columns: " + "; ".join(f"{k}: {v}" for k, v in self.roles.items()))
         lines += [f"Dropped {n:,}: {reason}" for reason, n in self.dropped.items() if n]
         lines += [f"Merged {n:,}: {reason}" for reason, n in self.merged.items() if n]
-        return list(dict.fromkeys(lines + self.notes))
+        return [printable(line) for line in dict.fromkeys(lines + self.notes)]
 
 
 @dataclass(frozen=True)

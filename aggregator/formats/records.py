@@ -37,6 +37,7 @@ class Job:
     options: ReadOptions
     report: Report
     several_files: bool = False
+    archive: str | None = None  # the zip that holds the file being read
 
 
 @dataclass

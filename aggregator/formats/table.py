@@ -1,8 +1,9 @@
 """A table of text cells with a header, whatever kind of file it came from."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import polars as pl
@@ -10,7 +11,7 @@ import polars as pl
 from aggregator import limits
 from aggregator.formats import columns
 from aggregator.formats.problems import Ambiguous, listed, quoted, refusal
-from aggregator.formats.records import CONTENT, Job, stacked
+from aggregator.formats.records import CONTENT, VOTES, Job, stacked
 
 HEAD_ROWS = 50
 # Our own exports, whose keys are taken exactly as they are, outer spaces included.
@@ -29,6 +30,7 @@ class Table:
     cells: dict[str, pl.Series]
     lines: pl.Series
     unnamed: frozenset[str] = frozenset()  # columns that go by their number
+    own: bool = False  # one of our exports, whose cells are exact
 
     @cached_property
     def names(self) -> list[str]:
@@ -78,6 +80,7 @@ class Table:
         free = [name for name in self.names if name not in used]
         fitting = columns.candidates([n for n in self.filled if n not in used], role)
         fitting = fitting or columns.candidates(free, role)
+        fitting += [f"{name} (2)" for name in fitting if f"{name} (2)" in self.filled]
         if len(fitting) > 1 and not self._interchangeable(fitting, role):
             raise self.ask(role, f"more than one column could hold the {role}", fitting)
         return fitting[0] if fitting else None
@@ -95,6 +98,10 @@ class Table:
         advice = f"Pick one of {listed(choices)} with --{option}"
         return Ambiguous(f"{self.file}: {cause}. {advice}.", option, choices, self.names)
 
+    def looks_headless(self) -> bool:
+        """Whether a column's name is one of its values, as when the first row is data."""
+        return any((self[name] == name).any() for name in self.names if name not in self.unnamed)
+
     def ask_for_header(self) -> Ambiguous:
         cause = f"the first row ({listed(self.names)}) looks like data, not like a header"
         advice = "Add a header, or use --no-header"
@@ -105,6 +112,17 @@ class Table:
         return self.lines.to_frame("line").with_columns(
             **{name: pl.lit(value) for name, value in cells.items()}
         )
+
+    def melted(self, names: Sequence[str], role: str, **per_row: pl.Series) -> pl.DataFrame:
+        """A `label` for each filled cell of these columns, with its column's name as `role`."""
+        rows = self.frame(**per_row)
+        parts = [
+            rows.filter(self[name].is_not_null()).with_columns(
+                pl.lit(name).alias(role), label=self[name].drop_nulls()
+            )
+            for name in names
+        ]
+        return stacked(parts, VOTES).sort("line", maintain_order=True)
 
     def content(self, item: pl.Series, fields: Mapping[str, str]) -> pl.DataFrame:
         """Content records, from a mapping of field to column."""
@@ -121,6 +139,9 @@ class Table:
         pairs = self.frame(key=key, value=self[name]).drop("line").drop_nulls()
         return pairs.is_empty() or pairs.n_unique() == pairs["key"].n_unique()
 
+    def flag(self, *wanted: str) -> pl.Series:
+        return self.get(*wanted).str.to_lowercase().is_in(["true", "t", "1"]).fill_null(False)
+
     def row_numbers(self) -> pl.Series:
         return pl.int_range(1, len(self.lines) + 1, eager=True).cast(pl.String)
 
@@ -128,12 +149,19 @@ class Table:
         if keep.all(ignore_nulls=False):
             return self
         cells = {name: series.filter(keep) for name, series in self.cells.items()}
-        return Table(self.file, cells, self.lines.filter(keep), self.unnamed)
+        return replace(self, cells=cells, lines=self.lines.filter(keep))
 
 
 def as_numbers(cells: pl.Series) -> pl.Series:
     """Null where a cell is no number. A comma may be the decimal mark."""
     return cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+
+
+def looks_like_labels(cells: pl.Series) -> bool:
+    """Few short values, or values that repeat."""
+    distinct = cells.drop_nulls().unique()
+    short = bool((distinct.str.len_chars() <= 20).all())
+    return (short and len(distinct) <= 20) or 10 * len(distinct) <= min(cells.count(), 10_000)
 
 
 def check_shape(file: str, rows: int, width: int) -> None:
@@ -187,10 +215,30 @@ def build_table(
         cells[name] = series.alias(name)
         if not title:
             unnamed.add(name)
-    for name in seen:
-        if columns.roles([name]) & {"item", "gold"} and not job.options.item:
-            raise refusal(file, None, f"two columns are named {quoted(name)}; rename one")
-    return _without_spare_rows(Table(file, cells, lines, frozenset(unnamed)), job)
+    if seen:
+        job.report.notes.append(f"Columns that share a name were numbered: {listed(list(seen))}.")
+    return _without_spare_rows(Table(file, cells, lines, frozenset(unnamed), own), job)
+
+
+def table_of_grid(file: str, grid: pl.DataFrame, lines: pl.Series, job: Job) -> Table:
+    """A table from rows of text among which the header has yet to be found."""
+    if job.options.no_header or grid.is_empty():
+        return build_table(file, [], grid, lines, job)
+    filled = grid.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true()
+    head = [[cell or "" for cell in grid.row(number)] for number in filled.head(HEAD_ROWS)]
+    if not head or (grid.width == 1 and not is_title(file, head[0][0])):
+        return build_table(file, [], grid, lines, job)
+    titles = find_header(head)
+    job.report.dropped["rows above the header"] += titles
+    start = filled[titles] + 1
+    return build_table(file, head[titles], grid[start:], lines[start:], job)
+
+
+def is_title(file: str, cell: str) -> bool:
+    """Whether the first cell of a single column names it, or is already one of its texts."""
+    if columns.roles([cell]):
+        return True
+    return not file.lower().endswith(".txt") and bool(re.fullmatch(r"\w+( \w+)?", cell.strip()))
 
 
 def _tidy(file: str, series: pl.Series, lines: pl.Series, *, keep_spaces: bool) -> pl.Series:
@@ -215,13 +263,10 @@ def _without_spare_rows(table: Table, job: Job) -> Table:
     empty = frame.select(pl.all_horizontal(pl.all().is_null())).to_series()
     job.report.dropped["empty rows"] += int(empty.sum())
     names = [name for name in table.filled if name not in table.unnamed][:8]
-    if len(names) < 2:
+    if len(names) < 2 or table.own:
         return table.where(~empty)
     repeated = ~empty
     for name in names:
         repeated &= table[name].eq_missing(name) | table[name].eq_missing("\ufeff" + name)
-    # Our own exports never repeat their header, whatever their keys are.
-    if table.names in _OWN_HEADERS[1:]:
-        return table.where(~empty)
     job.report.dropped["repeats of the header"] += int(repeated.sum())
     return table.where(~(empty | repeated))

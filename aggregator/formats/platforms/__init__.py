@@ -1,0 +1,1 @@
+"""One module for each labelling tool whose exports Tallyard reads."""

@@ -1,0 +1,39 @@
+"""The formats, in the order in which they are tried. A new one is a module and a line here."""
+
+from aggregator.formats import item_tables, long, paired, wide
+from aggregator.formats.platforms import (
+    appen,
+    argilla,
+    doccano,
+    forms,
+    label_studio,
+    mturk,
+    prodigy,
+    toloka,
+    zooniverse,
+)
+
+# These read nested JSON. Any other JSON is made a table first.
+JSON_FORMATS = (
+    label_studio.TASKS,
+    prodigy.FORMAT,
+    argilla.RECORDS,
+)
+TABLE_FORMATS = (
+    item_tables.CLUSTERINGS,
+    item_tables.VECTORS,
+    mturk.FORMAT,
+    toloka.FORMAT,
+    appen.FORMAT,
+    zooniverse.FORMAT,
+    label_studio.TABLE,
+    argilla.TABLE,
+    item_tables.ITEMS,
+    item_tables.GOLD,
+    doccano.FORMAT,
+    paired.FORMAT,
+    forms.FORM,
+    forms.TABLE,
+    wide.FORMAT,
+    long.FORMAT,
+)

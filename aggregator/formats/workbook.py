@@ -1,0 +1,109 @@
+"""Excel workbooks. A row's number is its line."""
+
+import re
+
+import polars as pl
+
+from aggregator.errors import InputError
+from aggregator.exports import unescape
+from aggregator.formats import columns
+from aggregator.formats.archives import Archive, check_unpacked
+from aggregator.formats.json_table import check_no_nul
+from aggregator.formats.problems import Ambiguous, listed, quoted, reading_as, refusal
+from aggregator.formats.records import Job
+from aggregator.formats.table import Table, check_shape, table_of_grid
+
+_BYTES_A_CELL = 32
+_ADDRESS = r"""\sr\s*=\s*["']([A-Za-z]*[0-9]+)"""
+
+
+def read_workbook(archive: Archive, job: Job) -> Table:
+    import fastexcel
+
+    file = archive.source.name
+    _check_extent(archive)
+    with reading_as(file, "an Excel workbook"):
+        book = fastexcel.read_excel(archive.source.data)
+        names = [name for name in book.sheet_names if _is_wanted(name, job)]
+        if not names:
+            raise _ask(
+                file, f"there is no sheet {quoted(job.options.sheet or '')}", book.sheet_names
+            )
+        grids = {}
+        for name in names:
+            try:
+                sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            except fastexcel.CalamineError as error:
+                if "not a worksheet" not in str(error).lower():
+                    raise
+                continue
+            if sheet.height and (sheet.visible == "visible" or job.options.sheet):
+                grids[name] = sheet.to_polars()
+    if not grids:
+        raise refusal(file, None, "the workbook is empty")
+    grid = grids[_likeliest(file, grids, job)]
+    lines = pl.int_range(1, grid.height + 1, eager=True)
+    check_no_nul(file, grid, lines)
+    return table_of_grid(file, pl.DataFrame([unescape(cells) for cells in grid]), lines, job)
+
+
+def _is_wanted(name: str, job: Job) -> bool:
+    return not job.options.sheet or name.casefold() == job.options.sheet.casefold()
+
+
+def _likeliest(file: str, grids: dict[str, pl.DataFrame], job: Job) -> str:
+    """The only sheet with a table. Sheets of instructions have a single column."""
+    tables = [name for name, grid in grids.items() if grid.width > 1] or list(grids)
+    if len(tables) > 1:
+        tables = [n for n in tables if columns.plain(n) not in _NOT_DATA] or tables
+    if len(tables) > 1:
+        raise _ask(file, "the workbook has several sheets", tables)
+    if len(grids) > 1:
+        job.report.notes.append(
+            f"Of the sheets {listed(list(grids))}, {quoted(tables[0])} was read."
+        )
+    return tables[0]
+
+
+_NOT_DATA = ("readme", "notes", "instructions", "guidelines", "about", "info", "legend", "summary")
+
+
+def _ask(file: str, cause: str, sheets: list[str]) -> InputError:
+    return Ambiguous(
+        f"{file}: {cause}. Pick one of {listed(sheets)} with --sheet.", "sheet", sheets
+    )
+
+
+def _check_extent(archive: Archive) -> None:
+    """The parser fills each sheet's whole rectangle, and copies a shared text into every cell
+    that uses it. So a small file could ask for more memory than there is."""
+    parts = {entry.filename: archive.read(entry) for entry in archive.entries}
+    shared = next((xml for name, xml in parts.items() if "sharedstrings" in name.lower()), b"")
+    lengths = pl.Series([len(text) for text in re.split(rb"<(?:\w+:)?si[\s>/]", shared)[1:]])
+    size = 0
+    for xml in parts.values():
+        if b"sheetData" in xml:
+            cells = pl.Series([xml.decode(errors="replace")])
+            rows, width = _extent(cells)
+            check_shape(archive.source.name, rows, width)
+            size += rows * width * _BYTES_A_CELL + _shared_size(cells, lengths)
+    check_unpacked(archive.source, size // 4)
+
+
+def _extent(sheet: pl.Series) -> tuple[int, int]:
+    """The last row and column with a value. Cells that only have a style close at once."""
+    filled = sheet.str.extract_all(r"<(?:\w+:)?c\s[^>]*[^/>]>").explode()
+    addresses = filled.str.extract(_ADDRESS).drop_nulls()
+    numbers = addresses.str.extract(r"([0-9]+)").cast(pl.Float64).clip(0, 1e15)
+    rows = max(int(numbers.max() or 0), sheet.str.count_matches(r"<(?:\w+:)?row[\s>]")[0])  # type: ignore[arg-type]
+    letters = addresses.str.extract(r"([A-Za-z]+)").drop_nulls().str.to_uppercase().unique()
+    widths = (sum((ord(c) - 64) * 26**n for n, c in enumerate(name[:8][::-1])) for name in letters)
+    return rows, max(widths, default=1)
+
+
+def _shared_size(sheet: pl.Series, lengths: pl.Series) -> int:
+    if lengths.is_empty() or not (lengths > 200).any():
+        return 0
+    uses = sheet.str.extract_all(r"""t\s*=\s*["']s["'][^>]*>\s*<[^>]*>\s*[0-9]+""").explode()
+    numbers = uses.str.extract(r"([0-9]+)$").cast(pl.Int64, strict=False).drop_nulls()
+    return int(lengths.gather(numbers.filter(numbers < len(lengths))).sum())
