@@ -1,0 +1,91 @@
+"""Who may do what. Every page and endpoint of a project gets the project from here."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import F, QuerySet, Value
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.serializers import BaseSerializer
+from rest_framework.views import APIView
+
+from annotations.models import Project, Role
+
+Page = Callable[..., HttpResponseBase]
+
+
+class UserRequest(HttpRequest):
+    """For type checking: a request that has passed the login."""
+
+    user: User
+    htmx: Any
+
+
+def projects_of(user: User) -> QuerySet[Project]:
+    """The user's projects, each with their `role` in it."""
+    projects = Project.objects.filter(deleted=False)
+    if user.is_superuser:
+        return projects.annotate(role=Value(Role.ADMIN.value))
+    return projects.filter(members__user=user).annotate(role=F("members__role"))
+
+
+def project_for(user: User, project_id: int, role: Role) -> Project:
+    """An outsider gets 404, and so does not learn that the project exists."""
+    project = get_object_or_404(projects_of(user), id=project_id)
+    if not has_role(project, role):
+        raise PermissionDenied(f"This needs the {role} role in the project.")
+    return project
+
+
+def has_role(project: Any, role: Role) -> bool:
+    return Role.values.index(project.role) >= Role.values.index(role)
+
+
+def require_site_admin(user: User) -> None:
+    if not user.is_superuser:
+        raise PermissionDenied("Only a site admin can do this.")
+
+
+def project_page(role: Role) -> Callable[[Page], Page]:
+    """Give a page `project` in place of `project_id`, if the user has this role or a higher one."""
+
+    def decorate(page: Page) -> Page:
+        @wraps(page)
+        @login_required
+        def checked(request: Any, project_id: int, **parts: Any) -> HttpResponseBase:
+            return page(request, project_for(request.user, project_id, role), **parts)
+
+        return checked
+
+    return decorate
+
+
+class ProjectEndpoint(APIView):
+    """Its handlers find `self.project` and `self.user`, and are not passed `project_id`."""
+
+    role = Role.ADMIN
+    project: Project
+    user: User
+
+    def dispatch(self, request: HttpRequest, *args: Any, **parts: Any) -> HttpResponseBase:
+        self.project_id = parts.pop("project_id")
+        return super().dispatch(request, *args, **parts)
+
+    def initial(self, request: Request, *args: Any, **parts: Any) -> None:
+        super().initial(request, *args, **parts)
+        assert isinstance(request.user, User)
+        self.user = request.user
+        self.project = project_for(self.user, self.project_id, self.needed_role())
+
+    def needed_role(self) -> Role:
+        return self.role
+
+    def validated(self, serializer: type[BaseSerializer], **options: Any) -> dict[str, Any]:
+        given = serializer(data=self.request.data, **options)
+        given.is_valid(raise_exception=True)
+        return given.validated_data

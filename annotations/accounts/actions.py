@@ -1,0 +1,37 @@
+from django.contrib.auth.models import User
+from django.contrib.auth.password_validation import validate_password
+from django.contrib.auth.tokens import default_token_generator
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
+
+from aggregator.errors import InputError
+
+
+def find_account(username: str) -> User | None:
+    return User.objects.filter(username__iexact=User.normalize_username(username.strip())).first()
+
+
+def create_account(*, username: str, password: str | None = None, site_admin: bool = False) -> User:
+    """Without a password the account can use tokens alone, until it gets a reset link."""
+    if find_account(username):
+        raise InputError(f"The name {username} is taken.")
+    user = User(username=username.strip(), is_superuser=site_admin)
+    if password is not None:
+        validate_password(password, user)
+    user.set_password(password)
+    user.full_clean()
+    user.save()
+    return user
+
+
+def password_reset_path(user: User) -> str:
+    """Works once, for three days."""
+    account = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse("reset-password", args=[account, default_token_generator.make_token(user)])
+
+
+def change_standing(*, user: User, by: User, site_admin: bool, active: bool) -> None:
+    if user == by:
+        raise InputError("Ask another site admin to change your own account.")
+    user.is_superuser, user.is_active = site_admin, active
+    user.save(update_fields=["is_superuser", "is_active"])

@@ -1,0 +1,85 @@
+"""Writing in turns, and moving many rows without the cost of model instances."""
+
+import fcntl
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import IO, Any
+
+import polars as pl
+from django.conf import settings
+from django.core.exceptions import EmptyResultSet
+from django.db import connection, models, transaction
+
+WRITE_CHUNK = 10_000  # rows in one transaction: voters wait for one chunk at most
+READ_CHUNK = 50_000
+LIST_CHUNK = 2000
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A transaction that takes its turn.
+
+    SQLite's writers poll for its lock with growing pauses, so a busy importer would starve the
+    voters. A file lock wakes a waiting writer at once.
+    """
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        with transaction.atomic():
+            yield
+        return
+    with file_lock("write") as turn, transaction.atomic():
+        transaction.on_commit(turn.close)  # before later callbacks, which may be slow
+        yield
+
+
+@contextmanager
+def file_lock(name: str) -> Iterator[IO[bytes]]:
+    with (settings.DATA_DIR / f"{name}.lock").open("ab", buffering=0) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield lock
+
+
+def insert(model: type[models.Model], rows: pl.DataFrame, **constants: int | None) -> None:
+    """Insert rows whose columns are named as the table's are."""
+    rows = rows.with_columns(**constants)
+    quote = connection.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, rows.columns))})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {target} FROM STDIN (FORMAT csv)") as copy:
+                copy.write(rows.write_csv(include_header=False, quote_style="non_numeric"))
+        else:
+            marks = ", ".join(["%s"] * rows.width)
+            columns = (column.to_list() for column in rows)
+            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", zip(*columns, strict=True))
+
+
+def frame(rows: models.QuerySet, schema: Mapping[str, Any]) -> pl.DataFrame:
+    """The fields that `schema` names, which must be plain numbers or text."""
+    parts = [pl.DataFrame(schema=schema)]
+    with suppress(EmptyResultSet), connection.chunked_cursor() as cursor:
+        cursor.execute(*rows.values_list(*schema).query.sql_with_params())
+        while fetched := cursor.fetchmany(READ_CHUNK):
+            parts.append(pl.DataFrame(fetched, schema=schema, orient="row"))
+    return pl.concat(parts, rechunk=True)
+
+
+def among(rows: models.QuerySet, field: str, values: pl.Series) -> Iterator[models.QuerySet]:
+    """The rows whose field is one of these values, in parts small enough for one query each."""
+    for start in range(0, max(len(values), 1), LIST_CHUNK):
+        yield rows.filter(**{f"{field}__in": values.slice(start, LIST_CHUNK).to_list()})
+
+
+def id_chunks(rows: models.QuerySet, size: int = WRITE_CHUNK) -> Iterator[models.QuerySet]:
+    """Split rows into ranges of ids, in order. Rows may be changed or deleted on the way."""
+    ids = rows.order_by("id").values_list("id", flat=True)
+    after = 0
+    while (first := ids.filter(id__gt=after).first()) is not None:
+        rest = ids.filter(id__gte=first)
+        after = next(iter(rest[size - 1 : size]), None) or rest.last()
+        yield rows.filter(id__range=(first, after))
+
+
+def delete_in_chunks(rows: models.QuerySet) -> None:
+    for chunk in id_chunks(rows, LIST_CHUNK):
+        with writing():
+            chunk.only("id").delete()

@@ -1,0 +1,39 @@
+"""Uploaded images and audio, for the project's members alone."""
+
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404, HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+
+from annotations.access import ProjectEndpoint
+from annotations.models import MediaFile, Project, Role
+
+
+def find_media(project: Project, name: str) -> MediaFile | None:
+    """The file of that path, else the only one that differs from it in leading folders alone."""
+    wanted = "/" + name.replace("\\", "/").replace("\0", "").removeprefix("./").lstrip("/")
+    files = MediaFile.objects.visible().filter(project=project, basename=wanted.rpartition("/")[2])
+    if exact := files.filter(name=wanted[1:]).first():
+        return exact
+    near = [f for f in files if f"/{f.name}".endswith(wanted) or wanted.endswith(f"/{f.name}")]
+    return near[0] if len({file.digest for file in near}) == 1 else None
+
+
+class Media(ProjectEndpoint):
+    role = Role.ANNOTATOR
+
+    @extend_schema(
+        tags=["media"],
+        parameters=[OpenApiParameter("name", str, required=True)],
+        responses={(200, "*/*"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request) -> HttpResponseBase:
+        """An uploaded image or sound, by the name that an item gives it."""
+        if not (file := find_media(self.project, request.query_params.get("name", ""))):
+            raise Http404
+        response = FileResponse(default_storage.open(file.path), content_type=file.content_type)
+        # The type comes from our list, never from the bytes, so a disguised page cannot run.
+        response["Content-Security-Policy"] = "default-src 'none'; sandbox"
+        response["Cache-Control"] = "private, max-age=3600"
+        return response

@@ -1,0 +1,59 @@
+"""What an admin can say about a file. The page and the API validate with this one serializer."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from rest_framework import serializers
+
+from aggregator.formats import ReadOptions
+
+
+def text(help_text: str) -> serializers.CharField:
+    return serializers.CharField(required=False, max_length=2000, help_text=help_text)
+
+
+def switch(help_text: str) -> serializers.BooleanField:
+    return serializers.BooleanField(required=False, help_text=help_text)
+
+
+class ImportOptions(serializers.Serializer):
+    question = text("The question to read, where the file has several.")
+    item = text("The column that holds each item's key.")
+    worker = text("The column that holds the annotator.")
+    label = text("The column that holds the label.")  # type: ignore[assignment]
+    layout = serializers.ChoiceField(
+        ["long", "wide"], required=False, help_text="A row for each vote, or for each item."
+    )
+    sheet = text("The sheet of a workbook.")
+    encoding = text("Such as cp1252 or shift_jis, if accents look wrong.")
+    missing = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="A mark that means no vote, such as -1.",
+    )
+    classifier = text("The model or LLM whose predictions the file holds.")
+    no_header = switch("The first row is data, not a header.")
+    model_votes = switch("Keep the model predictions that the export holds, as classifiers' votes.")
+    prefix = switch("Put the file's name before its keys and names, to keep them apart.")
+    same_items = switch("Known keys are the same items, even where their content differs.")
+    add_classes = switch("Add the labels that the project does not know as classes.")
+    relabel = serializers.JSONField(
+        required=False, help_text="An object from a label in the file to a class; null drops it."
+    )
+    aggregate = switch("Start a run when the import is done.")
+
+    def validate_relabel(self, mapping: Any) -> Any:
+        # JSONField lets a multipart form send it as text; this checks what is inside.
+        names = serializers.DictField(child=serializers.CharField(allow_null=True))
+        return {
+            serializers.CharField().run_validation(label): name
+            for label, name in names.run_validation(mapping).items()
+        }
+
+
+def read_options(options: Mapping[str, Any]) -> ReadOptions:
+    given = {
+        field.name: options[field.name] for field in fields(ReadOptions) if field.name in options
+    }
+    return ReadOptions(**given | {"missing": tuple(filter(None, options.get("missing", ())))})

@@ -1,0 +1,82 @@
+"""Turn an import's files, or the project's own content, into the library's records."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from aggregator import formats
+from aggregator.errors import InputError
+from aggregator.formats import Reading, Source
+from annotations import stored
+from annotations.content import fields_of
+from annotations.database import frame
+from annotations.imports.archives import Archive, media_archive
+from annotations.imports.options import read_options
+from annotations.imports.uploads import load_file
+from annotations.models import Import, Item, Project
+
+Kind = Import.Kind
+
+
+def read(source: Import) -> tuple[Reading, list[Archive]]:
+    if source.kind == Kind.CONTENT:
+        assert source.project
+        return text_clusterings(source.project), []
+    tables: list[Source] = []
+    archives = []
+    for file in source.files:
+        if source.kind in (Kind.ITEMS, Kind.MEDIA) and (archive := media_archive(file)):
+            archives.append(archive)
+            tables += archive.as_items() if source.kind == Kind.ITEMS else []
+        elif source.kind == Kind.MEDIA:
+            raise InputError(f"{file['name']}: this is not a zip with images or audio in it.")
+        else:
+            tables.append(load_file(file))
+    if source.kind == Kind.MEDIA:
+        return nothing("Zip of media"), archives
+    classes = stored.classes(source.project)["label"].to_list() if source.project else []
+    options = read_options(source.options)
+    return formats.read(tables, kind=source.kind, options=options, classes=classes), archives
+
+
+def nothing(format_name: str) -> Reading:
+    """A reading whose frames have their columns and no rows."""
+    shape = formats.read(Source("shape.csv", b"item,worker,label\na,b,c"))
+    emptied = {name: rows.clear() for name, rows in vars(shape).items() if name != "report"}
+    return Reading(**emptied, report=formats.Report(formats=[format_name]))
+
+
+def text_clusterings(project: Project) -> Reading:
+    from aggregator.clusterings import from_texts
+
+    rows = Item.objects.visible().filter(project=project).order_by("id")
+    items = frame(rows, {"key": pl.String, "content": pl.String})
+    texts = [
+        "\n".join(f["value"] for f in fields_of(project.pk, content) if f["type"] == "text")
+        for content in items["content"]
+    ]
+    if not any(texts):
+        raise InputError("The items have no text. Upload vectors for them instead.")
+    clusters = memberships(items["key"], from_texts(texts, classes=len(stored.classes(project))))
+    named = items.select(
+        item="key", content=pl.lit("{}"), numbered=False, file=pl.lit(""), line=pl.lit(None)
+    )
+    return replace(nothing("The items' text"), items=named, clusters=clusters)
+
+
+def vector_clusterings(project: Project, reading: Reading) -> Reading:
+    from aggregator.clusterings import from_vectors
+
+    vectors = reading.vectors.drop("item").to_numpy()
+    found = from_vectors(vectors, classes=len(stored.classes(project)))
+    return replace(reading, clusters=memberships(reading.vectors["item"], found))
+
+
+def memberships(keys: pl.Series, clusterings: Mapping[str, np.ndarray]) -> pl.DataFrame:
+    if not clusterings:
+        raise InputError("There is too little content to find clusters in.")
+    wide = pl.DataFrame({"item": keys, **clusterings})
+    rows = wide.unpivot(index="item", variable_name="clustering", value_name="cluster")
+    return rows.filter(pl.col("cluster") >= 0).cast({"cluster": pl.String})

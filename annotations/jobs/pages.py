@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotations.access import UserRequest
+from annotations.models import Job
+from annotations.site.health import served_queues
+
+
+def waiting_page(request: UserRequest, job: Job, **context: Any) -> HttpResponse | None:
+    """The progress of an unfinished job. The page polls its own address, and reloads at the end."""
+    if not job.unfinished:
+        return HttpResponseClientRefresh() if request.htmx else None
+    waited = (timezone.now() - job.queued_at).total_seconds()
+    context |= {
+        "job": job,
+        "poll_ms": 100 if waited < 3 else 500,
+        "no_worker": waited > 10 and job.queue not in served_queues(),
+    }
+    return render(request, "jobs/progress.html" if request.htmx else "jobs/waiting.html", context)

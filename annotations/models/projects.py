@@ -1,0 +1,128 @@
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+
+def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=200)
+    question = models.CharField(
+        max_length=500, blank=True, help_text="Shown to annotators above the classes."
+    )
+    instructions = models.TextField(blank=True, max_length=50_000)
+    ordered = models.BooleanField(
+        "The classes are ordered", default=False, help_text="As ratings from 1 to 5 are."
+    )
+    votes_per_item = models.PositiveSmallIntegerField(
+        default=3, validators=between(1, 1000), help_text="Each from a different person."
+    )
+    hold_minutes = models.PositiveSmallIntegerField(
+        "Minutes that an item is held",
+        default=10,
+        validators=between(1, 1440),
+        help_text="After that, an unanswered item goes to someone else.",
+    )
+
+    gold_rate = models.FloatField(
+        "Share of gold checks",
+        default=0.1,
+        validators=between(0, 1),
+        help_text="How often an annotator gets an item with a gold label, without being told.",
+    )
+    qualifying_items = models.PositiveSmallIntegerField(
+        "Items in the qualifying round",
+        default=0,
+        validators=between(0, 1000),
+        help_text="Newcomers first label this many gold items, and see the right answers.",
+    )
+    min_gold_score = models.FloatField(
+        "Lowest gold score",
+        default=0,
+        validators=between(0, 1),
+        help_text="An annotator whose share of right answers falls below this is paused.",
+    )
+
+    adaptive = models.BooleanField(
+        "Adaptive voting",
+        default=False,
+        help_text="Send votes to doubtful items, in place of a fixed number for each.",
+    )
+    target_confidence = models.FloatField(
+        default=0.95,
+        validators=between(0.5, 1),
+        help_text="An item retires once its label is this sure. With 1, the budget alone decides.",
+    )
+    budget = models.PositiveIntegerField(
+        null=True, blank=True, help_text="The most votes to spend in all. Empty means no limit."
+    )
+    min_votes = models.PositiveSmallIntegerField(
+        "Fewest votes for an item", default=1, validators=between(0, 1000)
+    )
+    max_votes = models.PositiveSmallIntegerField(
+        "Most votes for an item", default=7, validators=between(1, 1000)
+    )
+    automatic_runs = models.BooleanField(
+        "Aggregate automatically",
+        default=False,
+        help_text="Keeps the dashboard current as votes arrive. Adaptive voting always does.",
+    )
+
+    method = models.CharField(max_length=40, default="rcm")
+    params = models.JSONField(default=dict, blank=True)
+    current_run = models.ForeignKey(
+        "Run", null=True, blank=True, on_delete=models.SET_NULL, related_name="+"
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+    # When anything that a run reads last changed, other than by a new vote from the queue.
+    changed_at = models.DateTimeField(default=timezone.now)
+    deleted = models.BooleanField(default=False)  # hidden at once, while a job removes its rows
+
+    def mark_changed(self) -> None:
+        self.changed_at = timezone.now()
+        self.save(update_fields=["changed_at"])
+
+
+VISIBLE = models.Q(source=None) | models.Q(source__visible=True)
+
+
+class VisibleClasses(models.Manager):
+    def get_queryset(self) -> models.QuerySet:
+        return super().get_queryset().filter(VISIBLE)
+
+
+class LabelClass(models.Model):
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="classes")
+    name = models.CharField(max_length=200)
+    description = models.TextField(blank=True, max_length=2000)
+    position = models.PositiveIntegerField()
+    source = models.ForeignKey("Import", null=True, on_delete=models.CASCADE, related_name="+")
+
+    objects = VisibleClasses()
+    with_hidden = models.Manager()
+
+    class Meta:
+        ordering = ["position", "id"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="class_name")]
+
+
+class Role(models.TextChoices):
+    """Each role may do all that those before it may."""
+
+    ANNOTATOR = "annotator"
+    REVIEWER = "reviewer"
+    ADMIN = "admin"
+
+
+class Member(models.Model):
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="members")
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="memberships"
+    )
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="member_once")]

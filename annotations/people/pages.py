@@ -1,0 +1,102 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from aggregator.errors import InputError
+from annotations.access import UserRequest, project_page
+from annotations.accounts.actions import create_account
+from annotations.accounts.forms import NewAccountForm
+from annotations.accounts.pages import log_in_new_account
+from annotations.forms import errors_on
+from annotations.models import Invite, Member, Project, Role
+from annotations.people import actions
+from annotations.people.annotators import link_annotator
+from annotations.people.forms import InviteForm, LinkForm, MemberForm
+
+
+def people_page(request: UserRequest, project: Project, **context: Any) -> HttpResponse:
+    members = Member.objects.filter(project=project).select_related("user")
+    defaults = {
+        "project": project,
+        "members": members.order_by("user__username"),
+        "roles": Role.choices,
+        "member_form": MemberForm(),
+        "invite_form": InviteForm(prefix="invite"),
+        "link_form": LinkForm(prefix="link"),
+    }
+    return render(request, "people/people.html", defaults | context)
+
+
+@project_page(Role.ADMIN)
+def people(request: UserRequest, project: Project) -> HttpResponse:
+    form = MemberForm(request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            member = actions.add_member(project=project, **form.cleaned_data)
+            messages.success(request, f"{member.user.username} has the {member.role} role.")
+            return redirect("people", project.pk)
+    return people_page(request, project, member_form=form)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def remove_member(request: UserRequest, project: Project, member_id: int) -> HttpResponse:
+    member = get_object_or_404(Member, project=project, id=member_id)
+    actions.remove_member(member=member)
+    messages.success(request, f"{member.user.username} is removed. Their votes stay.")
+    return redirect("home") if member.user == request.user else redirect("people", project.pk)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+@never_cache
+def invite(request: UserRequest, project: Project) -> HttpResponse:
+    form, link = InviteForm(request.POST, prefix="invite"), None
+    if form.is_valid():
+        secret = actions.create_invite(project=project, **form.cleaned_data)
+        link = request.build_absolute_uri(reverse("join", args=[secret]))
+    return people_page(request, project, invite_form=form, link=link)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def revoke_invite(request: UserRequest, project: Project, invite_id: int) -> HttpResponse:
+    actions.revoke_invite(invite=get_object_or_404(Invite, project=project, id=invite_id))
+    messages.success(request, "The link no longer works.")
+    return redirect("people", project.pk)
+
+
+@project_page(Role.ADMIN)
+@require_POST
+def link(request: UserRequest, project: Project) -> HttpResponse:
+    form = LinkForm(request.POST, prefix="link")
+    if form.is_valid():
+        with errors_on(form):
+            name, username = form.cleaned_data["name"], form.cleaned_data["username"]
+            member = Member.objects.filter(project=project, user__username__iexact=username).first()
+            if not member:
+                raise InputError(f"{username} is not a member of this project.")
+            link_annotator(project=project, name=name, user=member.user)
+            messages.success(request, f"{username} now votes as {name}.")
+            return redirect("people", project.pk)
+    return people_page(request, project, link_form=form)
+
+
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    if not (invitation := actions.open_invite(secret)):
+        message = "This invite has expired or been revoked. Ask for a new link."
+        return render(request, "refused.html", {"message": message}, status=404)
+    form = NewAccountForm(request.POST or None)
+    if request.method == "POST":
+        if not request.user.is_authenticated and form.is_valid():
+            with errors_on(form):
+                log_in_new_account(request, create_account(**form.cleaned_data))
+        if request.user.is_authenticated:
+            actions.accept_invite(invite=invitation, user=request.user)  # type: ignore[arg-type]
+            return redirect("project", invitation.project_id)
+    return render(request, "people/join.html", {"invite": invitation, "form": form})
