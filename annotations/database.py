@@ -1,7 +1,7 @@
 """Writing in turns, and moving many rows without the cost of model instances."""
 
 import fcntl
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
@@ -39,18 +39,22 @@ def file_lock(name: str) -> Iterator[IO[bytes]]:
 
 
 def insert(model: type[models.Model], rows: pl.DataFrame, **constants: int | None) -> None:
-    """Insert rows whose columns are named as the table's are."""
+    """Insert a frame whose columns are named as the table's are."""
     rows = rows.with_columns(**constants)
+    insert_rows(model, rows.columns, zip(*(column.to_list() for column in rows), strict=True))
+
+
+def insert_rows(model: type[models.Model], columns: list[str], rows: Iterable[Any]) -> None:
     quote = connection.ops.quote_name
-    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, rows.columns))})"
+    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
-            with cursor.copy(f"COPY {target} FROM STDIN (FORMAT csv)") as copy:
-                copy.write(rows.write_csv(include_header=False, quote_style="non_numeric"))
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
         else:
-            marks = ", ".join(["%s"] * rows.width)
-            columns = (column.to_list() for column in rows)
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", zip(*columns, strict=True))
+            marks = ", ".join(["%s"] * len(columns))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)  # type: ignore[arg-type]
 
 
 def frame(rows: models.QuerySet, schema: Mapping[str, Any]) -> pl.DataFrame:

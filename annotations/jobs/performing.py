@@ -66,6 +66,8 @@ def claim(job_id: int) -> Job | None:
     earlier = Job.objects.filter(
         project=job.project_id, exclusive=True, state__in=UNFINISHED, queued_at__lt=job.queued_at
     )
+    if not job.exclusive:  # what it reads does not depend on these
+        earlier = earlier.exclude(task__in=["recount", "sweep-imports"])
     if job.project_id and job.task != "preview" and earlier.exists():
         return None
     now = timezone.now()

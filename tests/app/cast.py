@@ -29,8 +29,8 @@ class Person(Client):
         self.user = create_account(username=name, site_admin=site_admin)
         self.force_login(self.user, "django.contrib.auth.backends.ModelBackend")
 
-    def send(self, path, method="post", **body):
-        return getattr(self, method)(path, body, content_type="application/json")
+    def send(self, path, verb="post", **body):
+        return getattr(self, verb)(path, body, content_type="application/json")
 
 
 class Cast:

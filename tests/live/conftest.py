@@ -32,7 +32,7 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Opens pages in contexts of their own. `page.errors` collects what the console complains of."""
+    """Opens pages in contexts of their own. `page.errors` collects the console's errors."""
     contexts = []
 
     def open_page(**options):

@@ -1,4 +1,3 @@
-import logging
 import signal
 import warnings
 from argparse import ArgumentParser
@@ -13,11 +12,11 @@ from django.urls import get_resolver
 
 from aggregator import limits
 from annotations.accounts.setup import setup_path
+from annotations.demo.project import add_demo, wait_for
 from annotations.models import Queue
 from annotations.site.migrating import migrate
 from annotations.site.workers import supervised_workers
 
-logger = logging.getLogger(__name__)
 THREADS = 8
 
 
@@ -40,10 +39,9 @@ class Command(BaseCommand):
         server = listen(host, port)
         migrate()
         with suppress(KeyboardInterrupt), supervised_workers([] if no_worker else Queue.values):
-            if demo:
-                from annotations.demo.project import add_demo
-
-                add_demo()
+            if demo and (run := add_demo()) and not no_worker:
+                self.stdout.write("Building the demo project…")
+                wait_for(run)
             get_resolver().check()  # loads every page's code before the first visitor comes
             self.announce(host, getattr(server, "effective_port", port))
             server.run()
