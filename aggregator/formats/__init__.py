@@ -53,8 +53,8 @@ def read(
         job = Job(kind, options, job.report, several_files=len(files) > 1)
         opened = (each for file in files for each in open_documents(file, job))
         parts = [part for document, its_job in opened for part in _records(document, its_job)]
-    reading = combine(parts, job, classes) if parts else None
-    if reading is None or getattr(reading, kind).is_empty():
+    reading = combine(parts, job, classes) if parts else Reading.empty(job.report)
+    if getattr(reading, kind).is_empty():
         raise _nothing_in(names, job)
     return reading
 

@@ -16,17 +16,23 @@ from aggregator.formats.reading import Source
 
 _DATA = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
+# Workbooks and Parquet store a repeated text once, so they rightly grow more than a zip does.
+TYPED_SLACK = 4
 
 
-def unpacked_limit(source: Source) -> int:
+def unpacked_limit(source: Source, slack: int = 1) -> int:
     by_ratio = max(limits.PACKING_ALLOWANCE_BYTES, limits.MAX_PACKING_RATIO * len(source.data))
-    return min(limits.MAX_UNPACKED_BYTES, by_ratio)
+    return min(limits.MAX_UNPACKED_BYTES, slack * by_ratio)
 
 
-def check_unpacked(source: Source, size: int) -> None:
-    if size > (most := unpacked_limit(source)):
-        cause = f"it unpacks to more than {most // 2**20:,} MB, the limit for a file of its size"
-        raise refusal(source.name, None, cause)
+def check_unpacked(source: Source, size: int, slack: int = 1) -> None:
+    if size > (most := unpacked_limit(source, slack)):
+        raise too_large(source, most)
+
+
+def too_large(source: Source, most: int) -> InputError:
+    cause = f"it unpacks to more than {most // 2**20:,} MB, the limit for a file of its size"
+    return refusal(source.name, None, cause)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from aggregator.formats.reading import Reading
 from aggregator.formats.records import Job, Records
 
 Part = tuple[str, Records]  # a file's name, and its records
+_ROUNDED = r"^-?[1-9]([.,][0-9]{1,5})?E\+[1-9][0-9]$"
 
 
 def combine(parts: Sequence[Part], job: Job, classes: Sequence[str]) -> Reading:
@@ -95,6 +96,12 @@ def _last_of(frame: pl.DataFrame, voter: str, job: Job, reason: str) -> pl.DataF
     if (frame["item"].hash(1) ^ frame[voter].hash(2)).n_unique() == frame.height:
         return frame
     kept = frame.filter(pl.struct("item", voter).is_last_distinct())
+    repeats = frame.filter(pl.struct("item", voter).is_duplicated())
+    for key in ("item", voter):
+        rounded = repeats.filter(pl.col(key).str.contains(_ROUNDED)).head(1)
+        for file, line, text in rounded.select("file", "line", key).iter_rows():
+            cause = f"a spreadsheet has rounded ids to {quoted(text)}, so that they now repeat"
+            raise refusal(file, line, f"{cause}. Use the original file.")
     job.report.merged[reason] += frame.height - kept.height
     return kept
 
@@ -107,7 +114,7 @@ def _items(
     content = content.drop_nulls().unique(
         ["item", "field", "value"], keep="first", maintain_order=True
     )
-    _check_content(content, job)
+    content = _checked(content, job)
     if content.is_empty():
         items = items.with_columns(content=pl.lit("{}"))
     else:
@@ -126,13 +133,17 @@ def _as_json(column: str) -> pl.Expr:
     return encoded.str.strip_prefix('{"v":').str.strip_suffix("}")
 
 
-def _check_content(content: pl.DataFrame, job: Job) -> None:
+def _checked(content: pl.DataFrame, job: Job) -> pl.DataFrame:
     """A key that arrives with different content is never merged."""
     clash = _first_clash(content, "item", "field")
+    if clash:  # tools rewrite spaces and line breaks, and compose accents in their own way
+        bare = pl.col("value").str.normalize("NFC").str.replace_all(r"\s+", " ")
+        content = content.filter(pl.struct("item", "field", bare).is_first_distinct())
+        clash = _first_clash(content, "item", "field")
     if clash is None and content["file"].n_unique() > 1:
         clash = _unrelated(content)
     if clash is None:
-        return
+        return content
     first, second = clash
     message = (
         f"{place(second['file'], second['line'])}: item {quoted(second['item'])} has the "

@@ -160,7 +160,7 @@ def _rows(file: str, text: str, separator: str, first_line: int) -> Iterator[Row
 
     def physical_lines() -> Iterator[str]:
         nonlocal last
-        for match in re.finditer(r"[^\n]*\n|[^\n]+", text):
+        for match in re.finditer(r"[^\r\n]*(?:\r{0,2}\n|\r)|[^\r\n]+", text):
             last = match[0]
             yield last
 
@@ -174,9 +174,6 @@ def _rows(file: str, text: str, separator: str, first_line: int) -> Iterator[Row
         except csv.Error as error:
             if "field limit" in str(error):
                 raise refusal(file, first_line + done, LONG_CELL) from None
-            if "new-line" in str(error):
-                cause = "a carriage return stands in the middle of this line"
-                raise refusal(file, first_line + done, cause) from None
             if reader.line_num > done + 1 or last.count('"') % 2:
                 cause = "a quote that opens in this row is not closed properly"
                 raise refusal(file, first_line + done, cause) from None

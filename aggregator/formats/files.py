@@ -9,6 +9,12 @@ from aggregator.formats.problems import Ambiguous, printable, quoted, refusal
 from aggregator.formats.reading import Source
 from aggregator.formats.records import Job
 
+# With Central European or Baltic code pages on this list, short French files are taken for them.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"),
+    *("cp1251", "cp1253", "cp932", "gb18030", "cp949", "big5hkscs"),
+)
+
 
 def load(source: Source | str | os.PathLike[str]) -> Source:
     if isinstance(source, Source):
@@ -63,7 +69,9 @@ def _encoding(source: Source) -> str:
             pass
     import chardet
 
-    found = chardet.detect(source.data, prefer_superset=True)["encoding"]
+    found = chardet.detect(source.data, prefer_superset=True, include_encodings=_ENCODINGS)[
+        "encoding"
+    ]
     if found is None:
         raise refusal(source.name, None, "this is not a kind of file that Tallyard reads")
     return found

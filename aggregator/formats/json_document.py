@@ -20,7 +20,9 @@ Located = tuple[int, Any]
 
 
 def is_json(file: str, text: str) -> bool:
-    if re.match(r'\s*(\[\s*)*\{\s*["}]', text[:10_000]):
+    if file.lower().endswith((".json", ".jsonl", ".ndjson")) or re.match(
+        r'\s*(\[\s*)*\{\s*["}]', text[:10_000]
+    ):
         return True
     by_name = not file.lower().endswith((".csv", ".tsv", ".txt"))
     return by_name and bool(re.match(r'\s*(\{|\[\s*(["\[\]\d]|$))', text[:10_000]))

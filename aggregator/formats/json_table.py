@@ -123,6 +123,7 @@ def _are_votes(values: list[Any]) -> bool:
 
 
 def table_of_frame(file: str, frame: pl.DataFrame, job: Job) -> Table:
+    check_shape(file, *frame.shape)
     lines = pl.int_range(1, frame.height + 1, eager=True)
     grid = pl.DataFrame([_texts(column) for column in frame])
     check_no_nul(file, grid, lines)

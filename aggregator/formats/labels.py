@@ -10,7 +10,7 @@ _WHOLE_NUMBER = re.compile(r"([+-]?[0-9]+)(?:\.0+|,00?)")
 
 def class_key(text: str) -> str:
     """What the spellings of a class share. Case, outer spaces and a `.0` make no difference."""
-    key = unicodedata.normalize("NFC", text.strip().casefold())
+    key = unicodedata.normalize("NFC", text.strip().casefold().replace("\xa0", " "))
     whole = _WHOLE_NUMBER.fullmatch(key)
     return whole[1] if whole else key
 

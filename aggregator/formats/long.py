@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from aggregator.formats import columns, json_values
-from aggregator.formats.problems import quoted, stem
+from aggregator.formats.problems import listed, quoted, stem
 from aggregator.formats.records import VOTES, Format, Job, Records, stacked
 from aggregator.formats.table import Table, as_numbers, looks_like_labels
 
@@ -19,10 +19,12 @@ def read(table: Table, job: Job) -> Records:
     workers = table[worker] if worker else job.options.classifier or stem(table.file)
     question = _question_column(table, item, others)
     others = [name for name in others if name != question]
-    fields = _content_columns(table, item, others)
+    fields = _content_columns(table, item, others, bool(job.options.item))
     answers = [label] if label else _answer_columns(table, job, others, fields)
     fields = [name for name in fields if name not in answers]
     _check_key(table, job, item, fields)
+    if unused := [name for name in others if name not in (*fields, *answers) and not table.own]:
+        job.report.notes.append(f"Neither labels nor content: {listed(unused)}.")
 
     job.report.roles.update(item=item, **({"worker": worker} if worker else {}))
     if len(answers) == 1:
@@ -40,11 +42,6 @@ def read(table: Table, job: Job) -> Records:
             votes.with_columns(**json_values.answers(table[n]), question=pl.lit(n)) for n in answers
         )
         votes = stacked(each, VOTES)
-    if worker:
-        # A row with a key and nothing else, such as a total below the table, names no item.
-        stray = pl.col("worker").is_null() & pl.col("label").is_null()
-        job.report.dropped["rows without a vote"] += votes.select(stray.sum()).item()
-        votes = votes.filter(~stray)
     if columns.means(item, "content"):
         fields.insert(0, item)
     records = Records(votes, content=table.content(table[item], {name: name for name in fields}))
@@ -103,14 +100,17 @@ def _question_column(table: Table, item: str, others: list[str]) -> str | None:
     return name if name in others and not table.follows(table[item], name) else None
 
 
-def _content_columns(table: Table, item: str, others: list[str]) -> list[str]:
-    """Those named like content, and those that are seen to change with the item alone."""
+def _content_columns(table: Table, item: str, others: list[str], asserted: bool) -> list[str]:
+    """Those named like content, and those that are seen to change with the item alone.
+
+    Content that changes within an item is refused later, unless the user has `asserted` the key.
+    """
     others = [name for name in others if not columns.is_aside(name) and name not in table.unnamed]
     repeats = bool(others) and 2 * table[item].n_unique() <= len(table.lines)
     return [
         name
         for name in others
-        if columns.means(name, "content")
+        if (columns.means(name, "content") and (not asserted or table.follows(table[item], name)))
         or (
             repeats
             and not columns.roles([name]) & {"worker", "label"}

@@ -64,3 +64,19 @@ class Reading:
     clusters: pl.DataFrame  # item, clustering, cluster
     vectors: pl.DataFrame  # item, then floats
     report: Report
+
+    @classmethod
+    def empty(cls, report: Report) -> "Reading":
+        def frame(*texts: str, **others: type[pl.DataType]) -> pl.DataFrame:
+            return pl.DataFrame(schema=dict.fromkeys(texts, pl.String) | others)
+
+        origin = {"file": pl.String, "line": pl.Int64}
+        return cls(
+            votes=frame("item", "worker", "label", "kind", seconds=pl.Float64, **origin),
+            items=frame("item", "content", numbered=pl.Boolean, **origin),
+            annotators=frame("worker", "kind", numbered=pl.Boolean, file=pl.String),
+            gold=frame("item", "label", **origin),
+            clusters=frame("item", "clustering", "cluster"),
+            vectors=frame("item"),
+            report=report,
+        )

@@ -6,11 +6,12 @@ import polars as pl
 
 from aggregator import limits
 from aggregator.formats import columns, records
-from aggregator.formats.labels import class_key
+from aggregator.formats.labels import class_key, spellings
 from aggregator.formats.problems import Ambiguous, listed, quoted, refusal
 from aggregator.formats.records import MODEL, Job, Records, conform
 from aggregator.formats.table import LONG_CELL
 
+_FLAGS = {"true", "false", "yes", "no", "y", "n", "0", "1"}
 _COUNTS = {2: "two", 3: "three", 4: "four"}
 
 
@@ -23,7 +24,8 @@ def settle(file: str, found: Records, job: Job) -> Records:
     clusters = clusters.drop_nulls("cluster")
     items = conform(found.items, records.ITEMS)
     _require(file, items, "item")
-    voted = votes.select("item", "line")
+    # A row with a key and nothing else, such as a total below the table, names no item.
+    voted = votes.select("item", "line").filter(votes["worker"].is_not_null())
     if job.kind != "votes":
         job.report.dropped[f"votes in a file read for its {job.kind}"] += votes["label"].count()
     if job.kind != "items":
@@ -32,6 +34,7 @@ def settle(file: str, found: Records, job: Job) -> Records:
         gold = gold.clear()
     votes = _counting(file, votes if job.kind == "votes" else votes.clear(), job)
     gold = _marked_missing(gold, "label", job).drop_nulls("label")
+    gold = _without_flags(gold, votes, job)
     for frame in (votes, gold, clusters, found.vectors):
         _require(file, frame, "item", "worker", "clustering")
     _check_lengths(file, content, "value", limits.MAX_CELL_CHARACTERS, LONG_CELL)
@@ -51,6 +54,10 @@ def _one_question(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     if votes["question"].null_count() == votes.height:
         return votes, gold
+    asked = votes["question"].drop_nulls().value_counts()
+    spelled = {k: v for k, v in spellings(dict(asked.iter_rows())).items() if k != v}
+    if spelled:
+        votes, gold = (f.with_columns(pl.col("question").replace(spelled)) for f in (votes, gold))
     answered = votes.filter(
         pl.col("question").is_not_null(),
         pl.col("label").is_not_null() | pl.col("fault").is_not_null(),
@@ -124,6 +131,18 @@ def _marked_missing(frame: pl.DataFrame, column: str, job: Job) -> pl.DataFrame:
     missing = frame[column].is_in(spelled).fill_null(False)
     job.report.dropped["cells marked as missing"] += int(missing.sum())
     return frame.filter(~missing)
+
+
+def _without_flags(gold: pl.DataFrame, votes: pl.DataFrame, job: Job) -> pl.DataFrame:
+    """A `gold` column of true and false marks test items, unless the votes say the same."""
+    if gold.is_empty() or votes.is_empty():
+        return gold
+    given, voted = (set(map(class_key, f["label"].unique().head(100))) for f in (gold, votes))
+    numbers = all(label.isdigit() for label in voted)
+    if given <= _FLAGS and voted.isdisjoint(_FLAGS) and not (numbers and given <= {"0", "1"}):
+        job.report.dropped["gold cells that are flags, not labels"] += gold.height
+        return gold.clear()
+    return gold
 
 
 def _require(file: str, frame: pl.DataFrame, *names: str) -> None:

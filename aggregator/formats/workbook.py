@@ -7,7 +7,7 @@ import polars as pl
 from aggregator.errors import InputError
 from aggregator.exports import unescape
 from aggregator.formats import columns
-from aggregator.formats.archives import Archive, check_unpacked
+from aggregator.formats.archives import TYPED_SLACK, Archive, check_unpacked
 from aggregator.formats.json_table import check_no_nul
 from aggregator.formats.problems import Ambiguous, listed, quoted, reading_as, refusal
 from aggregator.formats.records import Job
@@ -87,7 +87,7 @@ def _check_extent(archive: Archive) -> None:
             rows, width = _extent(cells)
             check_shape(archive.source.name, rows, width)
             size += rows * width * _BYTES_A_CELL + _shared_size(cells, lengths)
-    check_unpacked(archive.source, size // 4)
+    check_unpacked(archive.source, size, TYPED_SLACK)
 
 
 def _extent(sheet: pl.Series) -> tuple[int, int]:

@@ -37,7 +37,12 @@ def split_columns(
     change, each column that looks like labels is offered as a question.
     """
     asked = table.find(job.options.question or "")
-    questions = [n for n in names if n in known or n == asked or not table.follows(key, n)]
+    questions = [
+        name
+        for name in names
+        if name in (*known, asked)
+        or not (columns.means(name, "content") or table.follows(key, name))
+    ]
     constant = [name for name in names if name not in questions]
     if all(map(columns.is_remark, questions)):
         possible = [n for n in constant if not columns.is_aside(n)]

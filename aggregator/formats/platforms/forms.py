@@ -27,8 +27,7 @@ def _is_stamped(table: Table) -> bool:
     if table.find("Start time") and table.find("Completion time"):
         return True
     first = table[table.names[0]].head(20)
-    moments = first.count() > 0 and first.str.contains(_MOMENT).all()
-    return columns.plain(first.name) == "timestamp" or bool(moments)
+    return bool(table.find("Timestamp") or (first.count() and first.str.contains(_MOMENT).all()))
 
 
 def _is_by_rows(table: Table, job: Job) -> bool:
@@ -64,7 +63,8 @@ def read(table: Table, job: Job) -> Records:
         worker = None if worker and (table[worker] == "anonymous").all() else worker
     workers = table.get(worker or "").fill_null(table.row_numbers())
     job.report.roles.update(item="one column each", worker=worker or "the row number")
-    names = [n for n in table.names[1:] if n != worker and not _NO_ITEM.fullmatch(n)]
+    names = table.names if table.find("Timestamp") else table.names[1:]
+    names = [name for name in names if name != worker and not _NO_ITEM.fullmatch(name)]
     aside = _not_items(table, names)
     if aside:
         job.report.notes.append(f"Not read as items: {listed(aside)}.")
