@@ -760,6 +760,49 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="StatisticsBlock",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("table", models.CharField(max_length=20)),
+                ("first_id", models.BigIntegerField()),
+                ("last_id", models.BigIntegerField()),
+                ("rows", models.BinaryField()),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotations.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RunSummary",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("figures", models.JSONField()),
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="summary",
+                        to="annotations.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ResultBlock",
             fields=[
                 (
