@@ -1,4 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from annotations.dashboard import api as endpoints
+from annotations.dashboard import pages as views
+
+pages = [path("overview/", views.overview, name="overview")]
+api = [path("agreement/", endpoints.Agreement.as_view())]

@@ -1,8 +1,12 @@
-from django.urls import URLPattern, path
+from django.urls import path
 
 from annotations.runs import api as endpoints
+from annotations.runs import pages as views
 
-pages: list[URLPattern] = []
+pages = [
+    path("runs/", views.runs, name="runs"),
+    path("runs/<int:run_id>/progress/", views.progress, name="run-progress"),
+]
 api = [
     path("runs/", endpoints.Runs.as_view()),
     path("runs/<int:run_id>/", endpoints.OneRun.as_view()),
