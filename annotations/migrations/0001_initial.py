@@ -120,7 +120,7 @@ class Migration(migrations.Migration):
                     "gold_rate",
                     models.FloatField(
                         default=0.1,
-                        help_text="How often an annotator gets an item with a gold label, without being told.",
+                        help_text="From 0 to 1: how often an annotator gets a gold item, without being told.",
                         validators=[
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(1),
@@ -144,7 +144,7 @@ class Migration(migrations.Migration):
                     "min_gold_score",
                     models.FloatField(
                         default=0,
-                        help_text="An annotator whose share of right answers falls below this is paused.",
+                        help_text="From 0 to 1: someone whose share of right answers is lower is paused.",
                         validators=[
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(1),
