@@ -18,7 +18,7 @@ class Agreement(NamedTuple):
     agreeing_pairs: float | None = None  # an item's share of agreeing pairs, averaged
 
 
-def agreement(votes: Votes, order: Sequence[str] | None = None) -> Agreement:
+def agreement_of(votes: Votes, order: Sequence[str] | None = None) -> Agreement:
     """`order` lists every class from lowest to highest, and asks for the ordinal alpha."""
     pairable = votes.vote_counts[votes.item] > 1
     if not pairable.any():

@@ -5,7 +5,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from aggregator.statistics.agreement import agreement
+from aggregator.statistics.agreement import agreement_of
 from annotations.access import ProjectEndpoint
 from annotations.runs import results
 from annotations.runs.snapshot import take_snapshot
@@ -24,4 +24,4 @@ class Agreement(ProjectEndpoint):
         votes = np.bincount(snapshot.votes.annotator, minlength=len(snapshot.annotators))
         table = snapshot.annotators.select("annotator_id", name="worker", votes=votes)
         rows = table.join(agrees, on="annotator_id", how="left").drop("annotator_id").to_dicts()
-        return Response({**agreement(snapshot.votes)._asdict(), "annotators": rows})
+        return Response({**agreement_of(snapshot.votes)._asdict(), "annotators": rows})

@@ -1,0 +1,50 @@
+"""How the labels came out: their balance, their margins, and how many are likely to be wrong."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+BINS = 20
+DOUBTFUL_SHARE = 0.1
+
+
+class LabelSummary(NamedTuple):
+    items: int
+    labelled: int
+    statuses: dict[str, int]
+    balance: dict[str, int]  # the commonest class first
+    margin_histogram: list[int]  # in equal bins from 0 to 1
+    expected_wrong: float
+    doubtful: int  # the tenth of the labels with the lowest margins
+    expected_wrong_in_doubtful: float
+
+
+def margin_bin() -> pl.Expr:
+    # The nudge keeps a margin such as 0.6 − 0.4 out of the bin below its own.
+    return (pl.col("margin") * BINS + 1e-9).floor().clip(0, BINS - 1).cast(pl.Int32)
+
+
+def label_summary(labels: pl.DataFrame) -> LabelSummary:
+    """Of a frame with label, confidence, margin and status, as `Result.to_frame` gives."""
+    labelled = labels.select("label", "confidence", "margin").filter(
+        labels["status"] != "unlabelled"
+    )
+    risk, doubtful = 1 - labelled["confidence"].to_numpy(), int(len(labelled) * DOUBTFUL_SHARE)
+    lowest = np.argpartition(labelled["margin"].to_numpy(), doubtful)[:doubtful] if doubtful else []
+    bins = labelled.select(margin_bin()).to_series().to_numpy()
+    return LabelSummary(
+        items=len(labels),
+        labelled=len(labelled),
+        statuses=_counts(labels["status"]),
+        balance=_counts(labelled["label"]),
+        margin_histogram=np.bincount(bins, minlength=BINS).tolist(),
+        expected_wrong=max(0.0, float(risk.sum())),
+        doubtful=doubtful,
+        expected_wrong_in_doubtful=max(0.0, float(risk[lowest].sum())),
+    )
+
+
+def _counts(values: pl.Series) -> dict[str, int]:
+    counts = values.value_counts().sort("count", values.name, descending=[True, False])
+    return dict(counts.rows())
