@@ -557,6 +557,103 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Seat",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("held_until", models.FloatField(null=True)),
+                ("current_since", models.FloatField(default=0)),
+                ("item_cursor", models.BigIntegerField(default=0)),
+                ("opening_cursor", models.BigIntegerField(default=0)),
+                ("gold_cursor", models.BigIntegerField(default=0)),
+                ("cursor_cap", models.PositiveIntegerField(default=0)),
+                ("labelled", models.PositiveIntegerField(default=0)),
+                ("qualified", models.BooleanField(default=False)),
+                ("paused", models.BooleanField(default=False)),
+                ("scored_after", models.BigIntegerField(default=0)),
+                ("goal", models.PositiveIntegerField(null=True)),
+                ("goal_set_at", models.PositiveIntegerField(default=0)),
+                ("sender", models.CharField(blank=True, max_length=40)),
+                ("sequence", models.BigIntegerField(default=0)),
+                (
+                    "annotator",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="seat",
+                        to="annotations.annotator",
+                    ),
+                ),
+                (
+                    "current",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="annotations.item",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotations.project",
+                    ),
+                ),
+                (
+                    "upcoming",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="annotations.item",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Skip",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "annotator",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotations.annotator",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="annotations.item",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Vote",
             fields=[
                 (
@@ -568,6 +665,12 @@ class Migration(migrations.Migration):
                 ("cluster", models.TextField(null=True)),
                 ("seconds", models.FloatField(null=True)),
                 ("cast_at", models.DateTimeField(null=True)),
+                (
+                    "gold_check",
+                    models.CharField(
+                        choices=[("hidden", "Hidden"), ("round", "Round")], max_length=6, null=True
+                    ),
+                ),
                 (
                     "annotator",
                     models.ForeignKey(
@@ -837,6 +940,76 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Lapse",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "annotator",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotations.annotator",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="annotations.item",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "constraints": [
+                    models.UniqueConstraint(fields=("annotator", "item"), name="lapse_once")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Opening",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="annotations.item",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotations.project",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["project", "id"], name="opening_order")],
+                "constraints": [models.UniqueConstraint(fields=("item",), name="opening_item")],
+            },
+        ),
+        migrations.CreateModel(
             name="Member",
             fields=[
                 (
@@ -892,6 +1065,14 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddIndex(
+            model_name="seat",
+            index=models.Index(fields=["project", "held_until"], name="seat_holds"),
+        ),
+        migrations.AddConstraint(
+            model_name="skip",
+            constraint=models.UniqueConstraint(fields=("annotator", "item"), name="skip_once"),
+        ),
+        migrations.AddIndex(
             model_name="vote",
             index=models.Index(fields=["item", "annotator"], name="vote_item"),
         ),
@@ -905,6 +1086,14 @@ class Migration(migrations.Migration):
                 condition=models.Q(("source", None)),
                 fields=["annotator", "id"],
                 name="vote_history",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="vote",
+            index=models.Index(
+                condition=models.Q(("gold_check__isnull", False)),
+                fields=["annotator", "id"],
+                name="vote_checks",
             ),
         ),
         migrations.AddIndex(
@@ -922,6 +1111,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="item",
             index=models.Index(fields=["project", "id", "filled"], name="item_order"),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(fields=["project", "filled", "id"], name="item_slots"),
         ),
         migrations.AddConstraint(
             model_name="item",
