@@ -3,16 +3,20 @@
 import fcntl
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from typing import IO, Any
 
+import orjson
 import polars as pl
 from django.conf import settings
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models, transaction
+from django.db.models.expressions import RawSQL
 
 WRITE_CHUNK = 10_000  # rows in one transaction: voters wait for one chunk at most
 READ_CHUNK = 50_000
-LIST_CHUNK = 2000
+LIST_CHUNK = 5000
+STATEMENT_ROWS = 250
 
 
 @contextmanager
@@ -53,8 +57,11 @@ def insert_rows(model: type[models.Model], columns: list[str], rows: Iterable[An
                 for row in rows:
                     copy.write_row(row)
         else:
-            marks = ", ".join(["%s"] * len(columns))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)  # type: ignore[arg-type]
+            # Many rows to a statement are twice as quick as executemany's one.
+            marks, rest = f"({', '.join(['%s'] * len(columns))})", iter(rows)
+            while some := list(islice(rest, STATEMENT_ROWS)):
+                values = ", ".join([marks] * len(some))
+                cursor.execute(f"INSERT INTO {target} VALUES {values}", list(chain(*some)))
 
 
 def frame(rows: models.QuerySet, schema: Mapping[str, Any]) -> pl.DataFrame:
@@ -70,7 +77,16 @@ def frame(rows: models.QuerySet, schema: Mapping[str, Any]) -> pl.DataFrame:
 def among(rows: models.QuerySet, field: str, values: pl.Series) -> Iterator[models.QuerySet]:
     """The rows whose field is one of these values, in parts small enough for one query each."""
     for start in range(0, max(len(values), 1), LIST_CHUNK):
-        yield rows.filter(**{f"{field}__in": values.slice(start, LIST_CHUNK).to_list()})
+        yield rows.filter(**{f"{field}__in": listed(values.slice(start, LIST_CHUNK))})
+
+
+def listed(values: pl.Series) -> RawSQL:
+    """For `__in`, as one JSON parameter: Django spends longer on a list than the database does."""
+    kind = "text" if values.dtype == pl.String else "bigint"
+    query = f"SELECT json_array_elements_text(%s::json)::{kind}"
+    if connection.vendor == "sqlite":
+        query = "SELECT value FROM json_each(%s)"
+    return RawSQL(query, [orjson.dumps(values.to_list()).decode()])
 
 
 def id_chunks(rows: models.QuerySet, size: int = WRITE_CHUNK) -> Iterator[models.QuerySet]:

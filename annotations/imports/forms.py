@@ -59,6 +59,7 @@ class ConfirmForm(forms.Form):
         name = source.title.partition(", ")[0].rpartition(".")[0] or source.title
         super().__init__(data, initial={"name": name[:200], "aggregate": source.kind == "votes"})
         del self.fields["name" if source.project else "aggregate"]
+        self.earlier = source.options.get("relabel", {})
         self.unknown = source.report.get("unknown_labels", [])
         known = stored.classes(source.project)["label"].to_list()
         self.targets = known + [label for label, _ in self.unknown]
@@ -78,7 +79,7 @@ class ConfirmForm(forms.Form):
         return [self[f"label_{number}"] for number in range(len(self.unknown))]
 
     def options(self) -> dict[str, Any]:
-        relabel = {}
+        relabel = dict(self.earlier)
         for number, (label, _) in enumerate(self.unknown):
             if (choice := self.cleaned_data[f"label_{number}"] or ADD) != ADD:
                 relabel[label] = None if choice == DROP else self.targets[int(choice)]

@@ -15,7 +15,7 @@ CLUSTERING = Annotator.Kind.CLUSTERING.value
 def match_items(project: Project | None, items: pl.DataFrame) -> pl.DataFrame:
     """Adds item_id (null for a new item), stored (its content), agrees, and added (new fields)."""
     rows = Item.objects.visible().filter(project=project)
-    keys = items["item"] if rows.exists() else items["item"].clear()
+    keys = items["item"].sort() if rows.exists() else items["item"].clear()
     schema = {"id": stored.ID, "key": pl.String, "content": pl.String}
     known = pl.concat(frame(part, schema) for part in among(rows, "key", keys))
     known = known.select(item_id="id", item="key", stored="content")

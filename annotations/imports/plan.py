@@ -8,10 +8,10 @@ from aggregator.errors import InputError
 from aggregator.formats import Reading, Report
 from aggregator.formats.labels import class_key
 from annotations import stored
-from annotations.database import among, frame
+from annotations.database import frame
 from annotations.imports import matching
-from annotations.imports.archives import Archive
-from annotations.models import Gold, Import, MediaFile, Vote
+from annotations.imports.media_zips import MediaZip
+from annotations.models import Import, MediaFile
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,11 @@ class Plan:
     answers: pl.DataFrame  # item, worker, is_clustering, label, cluster, seconds
     gold: pl.DataFrame  # item, label
     unknown_labels: pl.DataFrame  # label, count, and the file and line of its first use
-    archives: list[Archive]
+    archives: list[MediaZip]
     report: Report
 
 
-def make_plan(source: Import, reading: Reading, archives: list[Archive]) -> Plan:
+def make_plan(source: Import, reading: Reading, archives: list[MediaZip]) -> Plan:
     project, report = source.project, reading.report
     source.row_prefix = matching.row_prefix(source, reading)
     if source.row_prefix:
@@ -102,7 +102,7 @@ def unknown_labels(source: Import, *labelled: pl.DataFrame) -> pl.DataFrame:
     return uses.sort(pl.col("label").cast(pl.Float64, strict=False), "label", nulls_last=True)
 
 
-def check_media(source: Import, archives: list[Archive], report: Report) -> None:
+def check_media(source: Import, archives: list[MediaZip], report: Report) -> None:
     rows = MediaFile.objects.visible().filter(project=source.project)
     known = dict(frame(rows, {"name": pl.String, "digest": pl.String}).rows()) if archives else {}
     for archive in archives:
@@ -110,7 +110,7 @@ def check_media(source: Import, archives: list[Archive], report: Report) -> None
         for name, digest in archive.digests.items():
             if known.setdefault(name, digest) != digest:
                 raise InputError(
-                    f"{archive.file['name']}: the project has another file named {name}. "
+                    f"{archive.archive.source.name}: the project has another file named {name}. "
                     "Put the new files in a folder inside the zip."
                 )
 
@@ -123,28 +123,3 @@ def with_ids(plan: Plan, rows: pl.DataFrame, classes: pl.DataFrame) -> pl.DataFr
         key = ["worker", "is_clustering"]
         rows = rows.join(plan.annotators[*key, "annotator_id"], on=key, how="left").drop(key)
     return rows
-
-
-def overlap(source: Import, plan: Plan) -> dict[str, int]:
-    """How many of the plan's answers and gold labels repeat a standing one, or replace one."""
-    imports, classes = stored.visible_imports(source.project), stored.classes(source.project)
-    known = plan.items["item_id"].drop_nulls().sort()
-    voted = known if plan.annotators["annotator_id"].count() else known.clear()
-    golden = known if len(plan.gold) else known.clear()
-    votes = pl.concat(
-        stored.votes(part, imports) for part in among(Vote.objects.all(), "item", voted)
-    )
-    gold = pl.concat(
-        stored.gold(part, imports) for part in among(Gold.objects.all(), "item", golden)
-    )
-    counts = {"repeated": 0, "replaced": 0}
-    for rows, standing, key, answer in (
-        (plan.answers, votes, ["item_id", "annotator_id"], ["label_id", "cluster"]),
-        (plan.gold, gold, ["item_id"], ["label_id"]),
-    ):
-        if len(standing):
-            met = with_ids(plan, rows, classes).join(standing, on=key, how="semi")
-            changed = met.join(standing, on=key + answer, how="anti", nulls_equal=True)
-            counts["repeated"] += len(met) - len(changed)
-            counts["replaced"] += len(changed)
-    return counts

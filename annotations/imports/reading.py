@@ -8,11 +8,11 @@ import polars as pl
 
 from aggregator import formats
 from aggregator.errors import InputError
-from aggregator.formats import Reading, Source
+from aggregator.formats import Reading, Report, Source
 from annotations import stored
 from annotations.content import fields_of
 from annotations.database import frame
-from annotations.imports.archives import Archive, media_archive
+from annotations.imports.media_zips import MediaZip, media_zip
 from annotations.imports.options import read_options
 from annotations.imports.uploads import load_file
 from annotations.models import Import, Item, Project
@@ -20,32 +20,25 @@ from annotations.models import Import, Item, Project
 Kind = Import.Kind
 
 
-def read(source: Import) -> tuple[Reading, list[Archive]]:
+def read(source: Import) -> tuple[Reading, list[MediaZip]]:
     if source.kind == Kind.CONTENT:
         assert source.project
         return text_clusterings(source.project), []
     tables: list[Source] = []
     archives = []
-    for file in source.files:
-        if source.kind in (Kind.ITEMS, Kind.MEDIA) and (archive := media_archive(file)):
+    for file in map(load_file, source.files):
+        if source.kind in (Kind.ITEMS, Kind.MEDIA) and (archive := media_zip(file)):
             archives.append(archive)
             tables += archive.as_items() if source.kind == Kind.ITEMS else []
         elif source.kind == Kind.MEDIA:
-            raise InputError(f"{file['name']}: this is not a zip with images or audio in it.")
+            raise InputError(f"{file.name}: this is not a zip with images or audio in it.")
         else:
-            tables.append(load_file(file))
+            tables.append(file)
     if source.kind == Kind.MEDIA:
-        return nothing("Zip of media"), archives
+        return Reading.empty(Report(formats=["zip of media"])), archives
     classes = stored.classes(source.project)["label"].to_list() if source.project else []
     options = read_options(source.options)
     return formats.read(tables, kind=source.kind, options=options, classes=classes), archives
-
-
-def nothing(format_name: str) -> Reading:
-    """A reading whose frames have their columns and no rows."""
-    shape = formats.read(Source("shape.csv", b"item,worker,label\na,b,c"))
-    emptied = {name: rows.clear() for name, rows in vars(shape).items() if name != "report"}
-    return Reading(**emptied, report=formats.Report(formats=[format_name]))
 
 
 def text_clusterings(project: Project) -> Reading:
@@ -63,7 +56,9 @@ def text_clusterings(project: Project) -> Reading:
     named = items.select(
         item="key", content=pl.lit("{}"), numbered=False, file=pl.lit(""), line=pl.lit(None)
     )
-    return replace(nothing("The items' text"), items=named, clusters=clusters)
+    return replace(
+        Reading.empty(Report(formats=["the items' text"])), items=named, clusters=clusters
+    )
 
 
 def vector_clusterings(project: Project, reading: Reading) -> Reading:

@@ -1,12 +1,16 @@
 """A plan in numbers and a few rows, for the preview and for the finished import."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import orjson
 import polars as pl
+from django.db.models import F
 
-from annotations.imports.plan import Plan, overlap
-from annotations.models import Import
+from annotations import stored
+from annotations.database import among, listed
+from annotations.imports.plan import Plan, with_ids
+from annotations.models import Gold, Import, Vote
 
 SHOWN_ROWS = 6
 SHOWN_CHARACTERS = 160
@@ -45,6 +49,35 @@ def summarise(source: Import, plan: Plan) -> dict[str, Any]:
         "columns": list(dict.fromkeys(plan.report.columns)),
         "choices": {"question": plan.report.questions},
     }
+
+
+def overlap(source: Import, plan: Plan) -> dict[str, int]:
+    """How many of the plan's answers and gold labels repeat a standing one, or replace one."""
+    imports, classes = stored.visible_imports(source.project), stored.classes(source.project)
+    items, annotators = plan.items["item_id"].drop_nulls(), plan.annotators["annotator_id"]
+    # The sum keeps the database from seeking every pair of an item and an annotator.
+    theirs = Vote.objects.alias(by=F("annotator") + 0).filter(
+        by__in=listed(annotators.drop_nulls())
+    )
+    counts = {"repeated": 0, "replaced": 0}
+
+    def count(rows: pl.DataFrame, standing: Iterable[pl.DataFrame], *key: str) -> None:
+        old = pl.concat(standing)
+        met = with_ids(plan, rows, classes).join(old, on=key)
+        same = (
+            pl.col(a).eq_missing(pl.col(f"{a}_right")) for a in ("label_id", "cluster") if a in met
+        )
+        repeated = len(met.filter(*same))
+        counts["repeated"] += repeated
+        counts["replaced"] += len(met) - repeated
+
+    if len(items) and annotators.count():
+        parts = among(theirs, "item", items.sort())
+        count(plan.answers, (stored.votes(p, imports) for p in parts), "item_id", "annotator_id")
+    if len(items) and len(plan.gold):
+        parts = among(Gold.objects.all(), "item", items.sort())
+        count(plan.gold, (stored.gold(part, imports) for part in parts), "item_id")
+    return counts
 
 
 def sample(plan: Plan) -> dict[str, Any]:

@@ -25,14 +25,10 @@ def keep_files(source: Import, uploads: Sequence[File]) -> None:
     source.digest = digest.hexdigest()
 
 
-def open_file(file: dict[str, str]) -> File:
+def load_file(file: dict[str, str]) -> Source:
     if not default_storage.exists(file["path"]):
         raise InputError(f"{file['name']} is no longer on the server. Upload it again.")
-    return default_storage.open(file["path"])
-
-
-def load_file(file: dict[str, str]) -> Source:
-    with open_file(file) as opened:
+    with default_storage.open(file["path"]) as opened:
         return Source(file["name"], opened.read())
 
 

@@ -10,7 +10,7 @@ from django.core.files.storage import default_storage
 from annotations import stored
 from annotations.content import media_type
 from annotations.database import WRITE_CHUNK, frame, insert, writing
-from annotations.imports.archives import Archive, unpack, unzipped
+from annotations.imports.media_zips import MediaZip
 from annotations.imports.plan import Plan, with_ids
 from annotations.jobs import progress
 from annotations.models import AddedContent, Annotator, Gold, Import, Item, MediaFile, Vote
@@ -75,7 +75,7 @@ def write_added_content(source: Import, plan: Plan) -> None:
     write_rows(source, AddedContent, rows.select("item_id", fields=pl.col("added").fill_null("{}")))
 
 
-def write_media(source: Import, archive: Archive) -> None:
+def write_media(source: Import, media: MediaZip) -> None:
     files = [
         {
             "name": name,
@@ -84,12 +84,10 @@ def write_media(source: Import, archive: Archive) -> None:
             "content_type": media_type(name),
             "digest": digest,
         }
-        for name, digest in archive.digests.items()
+        for name, digest in media.digests.items()
     ]
     write_rows(source, MediaFile, pl.DataFrame(files))  # first, so that a sweep finds every file
-    with unzipped(archive.file) as zipped:
-        for number, file in enumerate(files):
-            progress.report(source, number / len(files), "Unpacking the zip")
-            if not default_storage.exists(path := str(file["path"])):
-                data = unpack(zipped, zipped.getinfo(str(file["name"])))
-                default_storage.save(path, ContentFile(data))
+    for number, (file, entry) in enumerate(zip(files, media.entries.values(), strict=True)):
+        progress.report(source, number / len(files), "Unpacking the zip")
+        if not default_storage.exists(path := str(file["path"])):
+            default_storage.save(path, ContentFile(media.archive.read(entry)))

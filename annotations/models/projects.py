@@ -31,7 +31,7 @@ class Project(models.Model):
         "Share of gold checks",
         default=0.1,
         validators=between(0, 1),
-        help_text="How often an annotator gets an item with a gold label, without being told.",
+        help_text="From 0 to 1: how often an annotator gets a gold item, without being told.",
     )
     qualifying_items = models.PositiveSmallIntegerField(
         "Items in the qualifying round",
@@ -43,7 +43,7 @@ class Project(models.Model):
         "Lowest gold score",
         default=0,
         validators=between(0, 1),
-        help_text="An annotator whose share of right answers falls below this is paused.",
+        help_text="From 0 to 1: someone whose share of right answers is lower is paused.",
     )
 
     adaptive = models.BooleanField(

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import OperationalError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
@@ -40,6 +40,11 @@ def is_disk_full(error: BaseException) -> bool:
 
 
 class FaultMiddleware(MiddlewareMixin):
+    def process_view(self, request: HttpRequest, view: Any, args: Any, parts: Any) -> None:
+        """An id too large for the database names nothing."""
+        if any(isinstance(part, int) and part >= 2**63 for part in parts.values()):
+            raise Http404
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not (explained := explain(error)):
             return None
