@@ -71,7 +71,7 @@ def from_vectors(vectors: ArrayLike, *, classes: int, seed: int = 0) -> dict[str
         raise InputError("Vectors must be rows of numbers, all of one length.") from error
     if table.ndim != 2 or not table.shape[1]:
         raise InputError("Vectors must be rows of numbers, all of one length.")
-    usable = np.isfinite(table).all(axis=1)
+    usable = np.asarray(np.isfinite(table).all(axis=1))
     found = _clusterings("vectors", table if usable.all() else table[usable], classes, seed)
     return {name: _with_gaps(codes, usable) for name, codes in found.items()}
 

@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 MEASURES = {
-    "accuracy": ("accuracy %", 100, 2),  # heading, scale, decimals
-    "calibration_error": ("calibration error", 1, 3),
-    "consensus_loss": ("consensus loss", 1, 4),
-    "entropy": ("entropy", 1, 3),
-    "seconds": ("seconds", 1, 3),
+    "accuracy": ("accuracy %", 100, ".2f"),  # heading, scale, format
+    "calibration_error": ("calibration error", 1, ".3f"),
+    "consensus_loss": ("consensus loss", 1, "#.3g"),
+    "entropy": ("entropy", 1, ".3f"),
+    "seconds": ("seconds", 1, ".3f"),
 }
 NOT_RUN = "-"
 
@@ -31,7 +31,7 @@ h2 {{ font-size: 1.1rem; margin: 2rem 0 .5rem; }}
 table {{ border-collapse: collapse; font-variant-numeric: tabular-nums; white-space: nowrap; }}
 th, td {{ padding: .2rem .6rem; border-bottom: 1px solid #ddd; text-align: right; }}
 th:first-child {{ text-align: left; }}
-.charts {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(min(28rem, 100%), 1fr)); }}
+.charts {{ display: grid; grid-template-columns: repeat(auto-fill, minmax(min(28em, 100%), 1fr)); }}
 </style>
 <script>{plotly}</script>
 <h1>Comparison of methods</h1>
@@ -96,8 +96,8 @@ def _tables(comparison: Comparison, measures: Sequence[str]) -> list[Table]:
 
 
 def _cell(measure: str, value: float) -> str:
-    _, scale, decimals = MEASURES[measure]
-    return f"{scale * value:.{decimals}f}"
+    _, scale, style = MEASURES[measure]
+    return format(scale * value, style)
 
 
 def _means(comparison: Comparison) -> Table:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aggregator.errors import InputError
-from aggregator.federation.site import Message, as_table, moved, plain
+from aggregator.federation.messages import Message, pack, plain, unpack
+from aggregator.federation.site import moved
 from aggregator.formats.labels import spellings
 from aggregator.methods import METHODS
 from aggregator.methods.ensembles.bc3e import Beliefs, Prior, Sums
@@ -58,7 +59,7 @@ def coordinate(sites: Sequence[str], exchange: Exchange, **params: Any) -> Summa
         "finish",
         {"params": params, "converged": converged},
         probabilities=job.items.scatter(beliefs.probabilities),
-        votes=job.items.scatter(beliefs.counts.sum(axis=1).astype(int)),
+        votes=job.items.scatter(beliefs.counts.sum(axis=1)),
     )
     shared = job.items.size, len(set(job.clustering))
     return Summary(job.classes, int(sums.items), *shared, iteration, converged)
@@ -83,8 +84,8 @@ class _Shared(NamedTuple):
         row = np.cumsum(kept) - 1
         return _Shared(int(kept.sum()), {s: row[rows[kept[rows]]] for s, rows in self.rows.items()})
 
-    def scatter(self, table: np.ndarray) -> dict[str, list]:
-        return {site: table[rows].tolist() for site, rows in self.rows.items()}
+    def scatter(self, table: np.ndarray) -> dict[str, str]:
+        return {site: pack(table[rows]) for site, rows in self.rows.items()}
 
 
 class _Job:
@@ -92,7 +93,7 @@ class _Job:
         self.sites, self.exchange = sites, exchange
         self.id, self.steps = uuid.uuid4().hex, itertools.count()
 
-    def ask(self, ask: str, common: Message, **by_site: Mapping[str, list]) -> dict[str, Message]:
+    def ask(self, ask: str, common: Message, **by_site: Mapping[str, Any]) -> dict[str, Message]:
         header = {"job": self.id, "step": next(self.steps), "ask": ask}
         replies = self.exchange(
             {
@@ -108,7 +109,7 @@ class _Job:
     def add(self, shared: _Shared, replies: dict[str, Message], field: str) -> np.ndarray:
         total = np.zeros((shared.size, len(self.classes)))
         for site, rows in shared.rows.items():
-            total[rows] += as_table(replies[site][field], len(self.classes))
+            total[rows] += unpack(replies[site][field], len(self.classes))
         return total
 
     def join(self) -> np.ndarray:
@@ -131,11 +132,14 @@ class _Job:
 
     def reach(self, counts: np.ndarray) -> np.ndarray:
         """Leave out, as a central run does, items that no chain of clusters joins to a vote."""
-        reached = {"items": counts.any(axis=1), "clusters": np.zeros(self.clusters.size, bool)}
+        reached = {"items": counts.sum(axis=1) > 0, "clusters": np.zeros(self.clusters.size, bool)}
         tables = {"items": self.items, "clusters": self.clusters}
         growing = True
         while growing:
-            sent = {kind: tables[kind].scatter(flags) for kind, flags in reached.items()}
+            sent = {
+                kind: {site: flags[rows].tolist() for site, rows in tables[kind].rows.items()}
+                for kind, flags in reached.items()
+            }
             growing = False
             for site, reply in self.ask("reach", {}, **sent).items():
                 for kind, flags in reached.items():

@@ -1,18 +1,17 @@
 """A site's side of the protocol: one answer for each of the coordinator's messages."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from aggregator import kernels
 from aggregator.errors import InputError
 from aggregator.federation.holdings import Holdings, SiteResult
+from aggregator.federation.messages import Message, pack, plain, unpack
 from aggregator.methods.ensembles.bc3e import Beliefs, Prior
 from aggregator.methods.ensembles.memberships import class_counts, emissions, responsibilities
 from aggregator.result import Result
 
-Message = dict[str, Any]
 JOBS_KEPT = 4
 
 
@@ -74,7 +73,7 @@ class _Job:
         self.shared = self.holdings.item_order[np.array(items, int)]
         self.shared_clusters = np.array(clusters, int)
         self.beta = np.ones((len(self.holdings.clustering), len(classes)))
-        return {"vote_counts": self.counts[self.shared].astype(int).tolist()}
+        return {"vote_counts": pack(self.counts[self.shared])}
 
     def reach(self, items: list[bool], clusters: list[bool]) -> Message:
         """Spread the news of which shared items and clusters some vote can reach."""
@@ -93,7 +92,7 @@ class _Job:
             "clusters": reached[size + self.shared_clusters].tolist(),
         }
 
-    def update(self, prior: Message, probabilities: list, beta: list) -> Message:
+    def update(self, prior: Message, probabilities: str, beta: str) -> Message:
         """One round of EM on what this site keeps, and its sums toward the rest."""
         self.beta[self.shared_clusters] = self._table(beta)
         before = self.beliefs.probabilities
@@ -106,30 +105,20 @@ class _Job:
         return {
             "sums": plain(sums),
             "moved": moved(before, self.beliefs.probabilities),
-            "from_clusters": from_clusters[len(self.own) :].tolist(),
-            "cluster_counts": cluster_counts[self.shared_clusters].tolist(),
+            "from_clusters": pack(from_clusters[len(self.own) :]),
+            "cluster_counts": pack(cluster_counts[self.shared_clusters]),
         }
 
-    def finish(self, probabilities: list, votes: list, params: Message, converged: bool) -> Message:
+    def finish(self, probabilities: str, votes: str, params: Message, converged: bool) -> Message:
         table = np.full(self.counts.shape, 1 / self.counts.shape[1])
         table[self.own], table[self.pooled] = self.beliefs.probabilities, self._table(probabilities)
         all_votes = self.votes.vote_counts.copy()
-        all_votes[self.pooled] = votes
+        all_votes[self.pooled] = unpack(votes, 1).ravel()
         self.deliver(SiteResult(params, converged, self.votes, table, all_votes, self.reached))
         return {}
 
-    def _table(self, rows: list) -> np.ndarray:
-        return as_table(rows, len(self.votes.classes))
-
-
-def as_table(rows: list, classes: int) -> np.ndarray:
-    """JSON rows as an array that keeps its width when it is empty."""
-    return np.array(rows, float).reshape(-1, classes)
-
-
-def plain(record: Any) -> Message:
-    """A named tuple of numbers and arrays as JSON values."""
-    return {name: np.asarray(value).tolist() for name, value in record._asdict().items()}
+    def _table(self, text: str) -> np.ndarray:
+        return unpack(text, len(self.votes.classes))
 
 
 def moved(before: np.ndarray, after: np.ndarray) -> float:

@@ -13,7 +13,7 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from aggregator.errors import InputError
-from aggregator.federation.site import Message
+from aggregator.federation.messages import Message
 
 TASK = "tallyard.site.answer"
 

@@ -13,7 +13,7 @@ from aggregator.commands import options
 from aggregator.commands.options import tell
 from aggregator.errors import InputError
 from aggregator.federation import Holdings, Site
-from aggregator.federation.site import Message
+from aggregator.federation.messages import Message
 from aggregator.result import Result
 from annotations.federation.broker import TASK, add_broker_option, connect, queue, site_name
 

@@ -15,6 +15,7 @@ import redis
 
 from aggregator import InputError, aggregate
 from aggregator.federation import coordinate
+from aggregator.federation.messages import unpack
 from annotations.federation.broker import connect, exchange
 from tests.federation.splits import CLUSTERS, NAMES, VOTES, deal
 from tests.needs import ROOT
@@ -107,8 +108,9 @@ def test_replies_hold_only_the_sums(folder, send):
         if ask == "update":
             shapes = {field: np.shape(value) for field, value in reply["sums"].items()}
             assert shapes == {"items": (), "scores": (3,), "squares": (3,), "drift": ()}
-            assert len(reply["from_clusters"]) == (0 if name == "north" else summary.shared_items)
-            assert len(reply["cluster_counts"]) == len({row[1:] for row in DEALT[name][1]})
+            by_item, by_cluster = (unpack(reply[f], 3) for f in ("from_clusters", "cluster_counts"))
+            assert len(by_item) == (0 if name == "north" else summary.shared_items)
+            assert len(by_cluster) == len({row[1:] for row in DEALT[name][1]})
 
 
 def test_a_message_delivered_twice_does_no_harm(folder, send):
