@@ -95,7 +95,7 @@ def id_chunks(rows: models.QuerySet, size: int = WRITE_CHUNK) -> Iterator[models
     after = 0
     while (first := ids.filter(id__gt=after).first()) is not None:
         rest = ids.filter(id__gte=first)
-        after = next(iter(rest[size - 1 : size]), None) or rest.last()
+        after = next(iter(rest[size - 1 : size]), None) or rest.last() or first
         yield rows.filter(id__range=(first, after))
 
 

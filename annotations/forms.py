@@ -15,4 +15,4 @@ def errors_on(form: BaseForm) -> Iterator[None]:
     except InputError as error:
         form.add_error(None, str(error))
     except ValidationError as error:
-        form.add_error(None, error.messages)  # type: ignore[arg-type]
+        form.add_error(None, error.messages)

@@ -53,7 +53,6 @@ class ImportOptions(serializers.Serializer):
 
 
 def read_options(options: Mapping[str, Any]) -> ReadOptions:
-    given = {
-        field.name: options[field.name] for field in fields(ReadOptions) if field.name in options
-    }
-    return ReadOptions(**given | {"missing": tuple(filter(None, options.get("missing", ())))})
+    given = {f.name: options[f.name] for f in fields(ReadOptions) if f.name in options}
+    given["missing"] = tuple(filter(None, given.get("missing", ())))
+    return ReadOptions(**given)

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -90,7 +92,7 @@ VISIBLE = models.Q(source=None) | models.Q(source__visible=True)
 
 
 class VisibleClasses(models.Manager):
-    def get_queryset(self) -> models.QuerySet:
+    def get_queryset(self) -> Any:
         return super().get_queryset().filter(VISIBLE)
 
 

@@ -97,6 +97,6 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             with errors_on(form):
                 log_in_new_account(request, create_account(**form.cleaned_data))
         if request.user.is_authenticated:
-            actions.accept_invite(invite=invitation, user=request.user)  # type: ignore[arg-type]
+            actions.accept_invite(invite=invitation, user=request.user)
             return redirect("project", invitation.project_id)
     return render(request, "people/join.html", {"invite": invitation, "form": form})

@@ -53,7 +53,7 @@ def prune(project: Project) -> None:
     """Keep per-item results for the current run and the latest few, so they cannot pile up."""
     with writing():
         ended = Run.objects.filter(project=project, state__in=[State.DONE, State.FAILED])
-        others = ended.exclude(pk=lock(project).current_run_id).order_by("-pk")
+        others = ended.exclude(pk=lock(project).current_run_id or 0).order_by("-pk")
         for run in others.filter(automatic=True)[KEPT_AUTOMATIC_RUNS:]:
             run.delete()
         whole = others.filter(pruned=False)

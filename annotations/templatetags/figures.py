@@ -10,7 +10,7 @@ register = template.Library()
 
 @register.filter
 def percent(share: float | None, decimals: int = 0) -> str:
-    return "–" if share is None or share == "" else f"{share:.{decimals}%}"  # type: ignore[comparison-overlap]
+    return "–" if share in (None, "") else f"{share:.{decimals}%}"
 
 
 @register.filter
