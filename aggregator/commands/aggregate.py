@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from dataclasses import asdict
+from typing import Any
 
 from aggregator import Result, aggregate
 from aggregator.commands import options
@@ -25,14 +26,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     options.protect_inputs(arguments.output, *arguments.votes, arguments.clusters, arguments.gold)
-    params = dict(map(_parameter, arguments.param))
+    params: dict[str, Any] = dict(map(_parameter, arguments.param))
     find_method(arguments.method).check(params)
+    reading = asdict(options.reading_options(arguments))
     result = aggregate(
         arguments.votes[0] if len(arguments.votes) == 1 else arguments.votes,
         arguments.method,
         arguments.clusters,
         arguments.gold,
-        **asdict(options.reading_options(arguments)),
+        **{name: value for name, value in reading.items() if value},
         **params,
     )
     options.write_table(result.to_frame(arguments.probabilities), arguments)

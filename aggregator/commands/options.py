@@ -30,8 +30,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
 
 
 def reading_options(arguments: Namespace) -> ReadOptions:
-    given = {field.name: getattr(arguments, field.name) for field in fields(ReadOptions)}
-    return ReadOptions(**given | {"missing": tuple(arguments.missing)})
+    return ReadOptions(**{each.name: getattr(arguments, each.name) for each in fields(ReadOptions)})
 
 
 def add_output_option(parser: ArgumentParser) -> None:

@@ -65,9 +65,12 @@ def _records(document: Document, job: Job) -> Iterator[Part]:
         found = next((each for each in JSON_FORMATS if each.recognises(document, job)), None)
         if found is None:
             document = table_of_json(document, job)
+        elif job.options.item or job.options.worker or job.options.label:
+            job.report.notes.append(f"{found.name}'s JSON has no columns, so none was picked.")
     if not isinstance(document, JsonDocument):
         if not document.filled:
             return
+        document = document.with_joined_key(job.options.item)
         job.report.columns = list(dict.fromkeys(job.report.columns + document.names))
         found = next(each for each in TABLE_FORMATS if each.recognises(document, job))
     assert found is not None

@@ -2,12 +2,11 @@
 
 import gzip
 import io
-import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import PurePosixPath
 
 from aggregator import limits
 from aggregator.errors import InputError
@@ -15,7 +14,8 @@ from aggregator.formats.problems import printable, refusal
 from aggregator.formats.reading import Source
 
 _DATA = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
+_HIDDEN = re.compile(r"(^|[/\\])(\.[^./\\]|__MACOSX|~\$)")
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError)
 # Workbooks and Parquet store a repeated text once, so they rightly grow more than a zip does.
 TYPED_SLACK = 4
 
@@ -78,17 +78,18 @@ class Archive:
         with _unpacking(self.source), self._zip.open(entry) as file:
             return file.read(entry.file_size + 1)
 
+    def files(self) -> list[zipfile.ZipInfo]:
+        """Those in any folder that are not empty, without what macOS and Excel leave there."""
+        return [e for e in self.entries if e.file_size and not _HIDDEN.search(e.filename)]
+
     def data_files(self) -> list[zipfile.ZipInfo]:
-        """Those in any folder, without what macOS and Excel leave beside them."""
-        paths = {entry: PurePosixPath(entry.filename.replace("\\", "/")) for entry in self.entries}
-        visible = {
-            entry: path.suffix.lower()
-            for entry, path in paths.items()
-            if entry.file_size
-            and not any(p.startswith((".", "__MACOSX", "~$")) for p in path.parts)
-        }
-        found = [entry for entry, suffix in visible.items() if suffix in _DATA]
-        return found or [entry for entry, suffix in visible.items() if suffix == ".txt"]
+        files = self.files()
+        found = [entry for entry in files if entry.filename.lower().endswith(_DATA)]
+        found = found or [entry for entry in files if entry.filename.lower().endswith(".txt")]
+        if len(found) > limits.MAX_ARCHIVE_TABLES:
+            cause = f"it holds more data files than the limit of {limits.MAX_ARCHIVE_TABLES:,}"
+            raise refusal(self.source.name, None, cause)
+        return found
 
     def member(self, entry: zipfile.ZipInfo) -> Source:
         return Source(f"{self.source.name}/{printable(entry.filename)}", self.read(entry))

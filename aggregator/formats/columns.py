@@ -24,6 +24,7 @@ _RANKS = {
         "answer vote annotation response judgment judgement choice rating decision verdict",
         "class category classification prediction predicted predictedlabel predictedclass pred",
     ),
+    "prediction": ("prediction predicted predictedlabel predictedclass pred ypred output",),
     "gold": (
         "gold truth groundtruth goldlabel truelabel trueclass goldanswer correctanswer "
         "correctlabel goldstandard golden truthlabel groundtruthlabel gt ytrue",

@@ -17,18 +17,18 @@ from aggregator import limits
 from aggregator.errors import InputError
 from aggregator.exports import unescape
 from aggregator.formats import columns
-from aggregator.formats.problems import refusal
-from aggregator.formats.records import Job
-from aggregator.formats.table import (
+from aggregator.formats.grid import (
     HEAD_ROWS,
     LONG_CELL,
-    Table,
     build_table,
     check_shape,
     find_header,
     header_score,
     is_title,
 )
+from aggregator.formats.problems import refusal
+from aggregator.formats.records import Job
+from aggregator.formats.table import Table
 
 _HEAD_CHARACTERS = 4 * limits.MAX_CELL_CHARACTERS
 _NO_SEPARATOR = "\x1f"
@@ -49,11 +49,14 @@ def read_delimited(file: str, text: str, job: Job) -> Table:
     job.report.dropped["rows above the header"] += start
     headed = not job.options.no_header and (len(header) > 1 or is_title(file, header[0]))
     width = len(header) if headed else max(len(cells) for _, cells in head)
-    check_shape(file, line_count, width)
+    check_shape(file, line_count, width, len(text))
     text = text.split("\n", first_line - 1)[-1]
-    grid, lines = _parse_quickly(text, separator, width, first_line) or _parse_carefully(
-        file, text, separator, width, first_line
-    )
+    if separator == _NO_SEPARATOR and file.lower().endswith(".txt"):
+        grid = pl.Series([text]).str.split("\n")[0].to_frame()
+        lines = pl.int_range(first_line, first_line + grid.height, eager=True)
+    else:
+        parsed = _parse_quickly(text, separator, width, first_line)
+        grid, lines = parsed or _parse_carefully(file, text, separator, width, first_line)
     grid = pl.DataFrame([unescape(cells) for cells in grid])
     if not headed:
         return build_table(file, [], grid, lines, job)
@@ -77,18 +80,27 @@ def _separator(file: str, text: str, job: Job) -> tuple[str, list[Row]]:
         del fits[" "]
     best = max(fits, key=lambda mark: (fits[mark][:2], mark != " ", fits[mark][2]))
     score, regularity, width = fits[best]
-    single = bool(heads[best]) and len(heads[best][0][1]) == 1
-    texts = job.kind == "items" and score < 2 and (single or (regularity < 1 and not score))
-    if width < 2 or (texts and not _has_key(heads[best])):
+    if width < 2 or (
+        job.kind == "items" and score < 2 and _are_texts(file, heads[best], regularity)
+    ):
         best = _NO_SEPARATOR
     head = heads.get(best) or _head(file, text, best)
     # Nothing at all was parsed: either the file is empty, or its first row raises its fault.
-    return best, head or [row for row in islice(_rows(file, text, ",", 1), 1) if any(row[1])]
+    return best, head or [
+        row for row in islice(_rows(file, text, ",", 1), 1) if "".join(row[1]).strip()
+    ]
 
 
-def _has_key(head: list[Row]) -> bool:
-    """Whether a row of several cells, below a title, names the key."""
-    return any(len(row) > 1 and {"id", "item"} & set(map(columns.plain, row)) for _, row in head)
+def _are_texts(file: str, head: list[Row], regularity: float) -> bool:
+    """Whether an items file is one column of texts, in which separators are punctuation."""
+    rows = [cells for _, cells in head]
+    header = rows[find_header(rows)]
+    if {"id", "item"} & set(map(columns.plain, header)):
+        return False
+    if file.lower().endswith(".txt") or (len(rows[0]) == 1 and columns.roles(rows[0])):
+        return True
+    named = header_score(header) or all(is_title(file, cell) for cell in header)
+    return not named and (regularity < 1 or len(rows[0]) == 1)
 
 
 def _head(file: str, text: str, separator: str) -> list[Row]:
@@ -173,7 +185,8 @@ def _rows(file: str, text: str, separator: str, first_line: int) -> Iterator[Row
             return
         except csv.Error as error:
             if "field limit" in str(error):
-                raise refusal(file, first_line + done, LONG_CELL) from None
+                hint = ", or a quote is not closed" if reader.line_num > done + 1 else ""
+                raise refusal(file, first_line + done, LONG_CELL + hint) from None
             if reader.line_num > done + 1 or last.count('"') % 2:
                 cause = "a quote that opens in this row is not closed properly"
                 raise refusal(file, first_line + done, cause) from None

@@ -1,11 +1,14 @@
 """Tables that describe items and hold no votes: content, gold labels, clusters and vectors."""
 
+import re
+
 import polars as pl
 
 from aggregator.formats import columns
+from aggregator.formats.grid import check_shape
 from aggregator.formats.problems import quoted, refusal, stem
 from aggregator.formats.records import CLUSTERS, Format, Job, Records, stacked
-from aggregator.formats.table import Table, as_numbers, check_shape
+from aggregator.formats.table import Table, as_numbers
 
 
 def _key(table: Table, job: Job) -> str | None:
@@ -26,6 +29,9 @@ def _required_key(table: Table, job: Job) -> str:
 
 def read_items(table: Table, job: Job) -> Records:
     item = _key(table, job)
+    sentences = any(re.search(r"://|\s\S+\s.*[.!]$", name) for name in table.names)
+    if sentences and not item and not columns.roles(table.names):
+        raise table.ask_for_header()
     keys = table[item] if item else table.row_numbers()
     job.report.roles["item"] = item or "the row number"
     gold = table.column(job, "gold", [item]) or table.chosen(job, "label")

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any
 
 from aggregator.errors import InputError
+from aggregator.formats.grid import HEAD_ROWS
 from aggregator.formats.json_values import parse
 from aggregator.formats.problems import refusal
-from aggregator.formats.table import HEAD_ROWS
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _LIST_OF_RECORDS = re.compile(r"\[\s*[\[{]")

@@ -8,11 +8,12 @@ from typing import Any
 import polars as pl
 
 from aggregator.formats import columns
+from aggregator.formats.grid import build_table, check_shape, table_of_grid
 from aggregator.formats.json_document import JsonDocument, Located
 from aggregator.formats.json_values import NUL, as_text
 from aggregator.formats.problems import refusal
 from aggregator.formats.records import Job
-from aggregator.formats.table import Table, build_table, check_shape, table_of_grid
+from aggregator.formats.table import Table
 
 # The members of these objects become columns under their own names.
 _GROUPS = ("data", "fields", "inputs", "votes", "annotations", "labels", "answers", "ratings")
@@ -28,7 +29,7 @@ def table_of_json(document: JsonDocument, job: Job) -> Table:
     records: Iterable[Located] = document
     if len(first) == 1 and isinstance(first[0][1], dict):
         records = ((first[0][0], row) for row in _rows_of_mapping(first[0][1], job))
-    grid, lines = _grid(document.file, records)
+    grid, lines = _grid(document.file, records, len(document.text))
     if first and isinstance(first[0][1], list):
         return table_of_grid(document.file, grid, lines, job)
     return build_table(document.file, grid.columns, grid, lines, job)
@@ -70,7 +71,7 @@ def _rows_of_mapping(whole: dict[str, Any], job: Job) -> Iterable[dict[str, Any]
     return [whole]
 
 
-def _grid(file: str, records: Iterable[Located]) -> tuple[pl.DataFrame, pl.Series]:
+def _grid(file: str, records: Iterable[Located], size: int) -> tuple[pl.DataFrame, pl.Series]:
     cells: dict[str, list[str | None]] = {}
     lines: list[int] = []
     for line, record in records:
@@ -78,14 +79,14 @@ def _grid(file: str, records: Iterable[Located]) -> tuple[pl.DataFrame, pl.Serie
             for name, value in row.items():
                 column = cells.get(name)
                 if column is None:
-                    check_shape(file, len(lines) + 1, len(cells) + 1)
+                    check_shape(file, len(lines) + 1, len(cells) + 1, size)
                     column = cells[name] = []
                 if len(column) < len(lines):
                     column += [None] * (len(lines) - len(column))
                 column.append(value if type(value) is str else as_text(value))
             lines.append(line)
-            if len(lines) % 10_000 == 0:
-                check_shape(file, len(lines), len(cells))
+            if len(lines) % 500 == 0:
+                check_shape(file, len(lines), len(cells), size)
     grid = {
         name: pl.Series(column + [None] * (len(lines) - len(column)), dtype=pl.String)
         for name, column in cells.items()
@@ -100,7 +101,8 @@ def _flat_rows(record: Any) -> Iterator[dict[str, Any]]:
             {str(n): v for n, v in enumerate(record)} if type(record) is list else {"text": record}
         )
         return
-    row, votes = {}, []
+    row = {}
+    votes: list[dict[str, Any]] = []
     for name, value in record.items():
         if type(value) is dict and (name in _GROUPS or columns.roles([name]) & {"item", "worker"}):
             for key, member in value.items():

@@ -15,6 +15,7 @@ TOO_DEEP = f"the JSON is nested deeper than the limit of {limits.MAX_NESTING} le
 Answer = tuple[str | None, str | None]  # a label, or else the fault that there is none
 
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 _RISKY_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -71,7 +72,7 @@ def as_text(value: Any) -> str | None:
         return str(value)
     if type(value) is float:
         return str(value).removesuffix(".0") if math.isfinite(value) else None
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return "[]" if value == [] else _ENCODER.encode(value)
 
 
 def as_cell(value: Any) -> str | None:

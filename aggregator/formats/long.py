@@ -1,6 +1,7 @@
 """A table with one row a vote. Without a worker column it is one model's, or one person's."""
 
 import re
+from collections.abc import Callable
 
 import polars as pl
 
@@ -22,7 +23,9 @@ def read(table: Table, job: Job) -> Records:
     fields = _content_columns(table, item, others, bool(job.options.item))
     answers = [label] if label else _answer_columns(table, job, others, fields)
     fields = [name for name in fields if name not in answers]
-    _check_key(table, job, item, fields)
+    if worker and not job.options.item:
+        _check_not_vote_ids(table, item, worker, fields)
+        _check_whole_key(table, [item, worker, *filter(None, [question])], others, answers)
     if unused := [name for name in others if name not in (*fields, *answers) and not table.own]:
         job.report.notes.append(f"Neither labels nor content: {listed(unused)}.")
 
@@ -52,7 +55,9 @@ def read(table: Table, job: Job) -> Records:
 
 def _main_columns(table: Table, job: Job) -> tuple[str, str | None, str | None]:
     worker = table.column(job, "worker")
-    label = table.column(job, "label", [worker])
+    predictions = columns.candidates(table.filled, "prediction") if job.options.classifier else []
+    label = table.chosen(job, "label") or next(iter(predictions), None)
+    label = label or table.column(job, "label", [worker, *filter(_prose_in(table), table.filled)])
     item = table.column(job, "item", [worker, label])
     if table.looks_headless() and not (item or worker or label or job.options.no_header):
         raise table.ask_for_header()
@@ -65,7 +70,40 @@ def _main_columns(table: Table, job: Job) -> tuple[str, str | None, str | None]:
     if worker is None and not job.options.classifier and not _is_one_persons(table, job):
         cause = "no column names the annotator. If these are one model's predictions, name it "
         raise table.ask("worker", cause + "with --classifier; otherwise say which column it is")
+    if label and worker and not (job.options.label or job.options.question):
+        label = _unless_rivalled(table, item, worker, label)
     return item, worker, label
+
+
+def _prose_in(table: Table) -> Callable[[str], bool]:
+    """A `response` full of sentences is what was judged, not the judgment."""
+
+    def is_prose(name: str) -> bool:
+        if columns.plain(name) == "label" or not columns.means(name, "label"):
+            return False
+        cells = table[name].drop_nulls().head(200)
+        return bool(cells.str.len_chars().sum() > 50 * len(cells) and cells.n_unique() > 1)
+
+    return is_prose
+
+
+def _unless_rivalled(table: Table, item: str, worker: str, label: str) -> str | None:
+    """A `category` that never changes within an item may describe it, while another column
+    holds the votes. Then both are offered as questions."""
+    rivals = [n for n in table.filled if n not in (item, worker, label) and _may_answer(table, n)]
+    if columns.plain(label) == "label" or not rivals or not table.follows(table[item], label):
+        return label
+    varying = (n for n in rivals if not table.follows(table[item], n))
+    return None if any(not table.follows(table[worker], name) for name in varying) else label
+
+
+def _may_answer(table: Table, name: str) -> bool:
+    known = columns.is_aside(name) or columns.roles([name]) - {"label"}
+    return not (known or name in table.unnamed or _is_id(name) or _prose_in(table)(name))
+
+
+def _is_id(name: str) -> bool:
+    return bool(re.search(r"(^|[_ .-])(?i:id)$|[a-z]I[dD]$", name))
 
 
 def _by_position(table: Table, job: Job, found: list[str | None]) -> list[str | None]:
@@ -79,7 +117,7 @@ def _by_position(table: Table, job: Job, found: list[str | None]) -> list[str | 
 
 def _item_by_elimination(table: Table, taken: set[str | None]) -> str:
     rest = [n for n in table.names if n not in taken and not columns.is_aside(n)]
-    ids = [name for name in rest if re.search(r"[_ .-](?i:id)$|[a-z]I[dD]$", name)]
+    ids = [name for name in rest if _is_id(name)]
     for fitting in (ids, columns.candidates(rest, "content"), rest if None not in taken else []):
         if len(fitting) == 1:
             return fitting[0]
@@ -113,7 +151,7 @@ def _content_columns(table: Table, item: str, others: list[str], asserted: bool)
         if (columns.means(name, "content") and (not asserted or table.follows(table[item], name)))
         or (
             repeats
-            and not columns.roles([name]) & {"worker", "label"}
+            and not columns.means(name, "worker")
             and table[name].n_unique() > 1
             and table.follows(table[item], name)
         )
@@ -122,12 +160,7 @@ def _content_columns(table: Table, item: str, others: list[str], asserted: bool)
 
 def _answer_columns(table: Table, job: Job, others: list[str], fields: list[str]) -> list[str]:
     """Where no column is named like a label, each that could be one is a question."""
-    possible = [
-        name
-        for name in others
-        if not (columns.is_aside(name) or columns.means(name, "content") or columns.roles([name]))
-        and name not in table.unnamed
-    ]
+    possible = [name for name in others if _may_answer(table, name)]
     # Annotators who always agree make their answers look like content, so those count too.
     answers = [n for n in possible if n not in fields or looks_like_labels(table[n])] or possible
     if not answers and len(table.lines):
@@ -143,15 +176,27 @@ def _kinds(table: Table, worker: str | None) -> pl.Series | str | None:
     return "classifier" if columns.plain(worker or "").startswith(("model", "classifier")) else None
 
 
-def _check_key(table: Table, job: Job, item: str, fields: list[str]) -> None:
-    """An `id` that differs in every row may number the votes, and not the items."""
-    if job.options.item or job.options.classifier or table.find("id", "uuid") != item:
+def _check_whole_key(table: Table, key: list[str], others: list[str], answers: list[str]) -> None:
+    """Where many votes seem repeated, another column may be part of the item's key."""
+    others = [n for n in others if n not in (*answers, *table.unnamed) and not columns.is_aside(n)]
+    if not others:
         return
-    worker = table.column(job, "worker")
-    if worker is None or table[item].n_unique() < len(table.lines):
+    rows = pl.DataFrame([table[name].alias(str(n)) for n, name in enumerate(key)])
+    repeats = rows.height - rows.n_unique()
+    if repeats < max(2, rows.height / 10):
+        return
+    for name in others:
+        if rows.height - rows.with_columns(other=table[name]).n_unique() < repeats / 4:
+            cause = f"{quoted(key[0])} alone does not tell items apart: {quoted(name)} differs too"
+            raise table.ask("item", cause, [f"{key[0]}+{name}", name, key[0]])
+
+
+def _check_not_vote_ids(table: Table, item: str, worker: str, fields: list[str]) -> None:
+    """An `id` that differs in every row may number the votes, and not the items."""
+    if table.find("id", "uuid") != item or table[item].n_unique() < len(table.lines):
         return
     for name in table.filled:
-        if name != worker and (name in fields or columns.plain(name).endswith("id")):
+        if name != worker and (name in fields or _is_id(name)):
             pairs = table.frame(key=table[name], worker=table[worker]).drop("line")
             if table[name].n_unique() < 0.9 * pairs.height < pairs.n_unique():
                 cause = f"{quoted(item)} differs in every row, so it may number votes, not items"

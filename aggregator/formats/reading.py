@@ -1,10 +1,12 @@
 """What goes into `read`, and what comes out."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
 import polars as pl
 
+from aggregator.errors import InputError
 from aggregator.formats.problems import printable
 
 
@@ -28,6 +30,18 @@ class ReadOptions:
     model_votes: bool = False  # keep the votes of models that a platform's export holds
     classifier: str | None = None  # the file holds the predictions of the model of this name
     prefix: bool = False  # put the file's name before its item keys and annotator names
+
+    def __post_init__(self) -> None:
+        marks = (self.missing,) if isinstance(self.missing, str | int) else self.missing or ()
+        object.__setattr__(self, "missing", tuple(map(str, marks)))
+        if self.layout and self.layout not in ("long", "wide"):
+            raise InputError("The layout is long or wide.")
+        for name in ("question", "item", "worker", "label", "encoding", "sheet", "classifier"):
+            text = getattr(self, name)
+            if text is not None:
+                object.__setattr__(self, name, str(text).strip() or None)
+                if re.search("[\0\ud800-\udfff]", str(text)):
+                    raise InputError(f"--{name} holds a character that text cannot hold.")
 
 
 @dataclass

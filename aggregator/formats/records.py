@@ -65,10 +65,11 @@ class Format:
 def conform(frame: pl.DataFrame, schema: Schema) -> pl.DataFrame:
     if not frame.width:
         return pl.DataFrame(schema=schema)
-    return frame.with_columns(
-        (pl.col(name) if name in frame.columns else pl.lit(None)).cast(kind).alias(name)
+    present = frame.to_dict()
+    return pl.DataFrame(
+        present[name].cast(kind) if name in present else pl.Series(name, [], kind).clear(len(frame))
         for name, kind in schema.items()
-    ).select(list(schema))
+    )
 
 
 def stacked(frames: Iterable[pl.DataFrame], schema: Schema) -> pl.DataFrame:

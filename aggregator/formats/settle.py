@@ -6,10 +6,10 @@ import polars as pl
 
 from aggregator import limits
 from aggregator.formats import columns, records
+from aggregator.formats.grid import LONG_CELL
 from aggregator.formats.labels import class_key, spellings
 from aggregator.formats.problems import Ambiguous, listed, quoted, refusal
 from aggregator.formats.records import MODEL, Job, Records, conform
-from aggregator.formats.table import LONG_CELL
 
 _FLAGS = {"true", "false", "yes", "no", "y", "n", "0", "1"}
 _COUNTS = {2: "two", 3: "three", 4: "four"}
@@ -53,6 +53,10 @@ def _one_question(
     file: str, votes: pl.DataFrame, gold: pl.DataFrame, job: Job
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     if votes["question"].null_count() == votes.height:
+        wanted, label = job.options.question, job.report.roles.get("label", "")
+        if wanted and votes.height and not job.several_files and wanted.lower() != label.lower():
+            cause = f"there is no question {quoted(wanted)}; the file has just one, with no name"
+            raise refusal(file, None, cause)
         return votes, gold
     asked = votes["question"].drop_nulls().value_counts()
     spelled = {k: v for k, v in spellings(dict(asked.iter_rows())).items() if k != v}
@@ -111,6 +115,8 @@ def _counting(file: str, votes: pl.DataFrame, job: Job) -> pl.DataFrame:
         raise refusal(file, *votes.drop_nulls("fault").select("line", "fault").row(0))
     dropped["empty labels"] += votes["label"].null_count()
     votes = _marked_missing(votes.drop_nulls("label"), "label", job)
+    if job.options.classifier and votes["worker"].n_unique() == 1:
+        votes = votes.with_columns(worker=pl.lit(job.options.classifier))
     by_model = pl.col("kind").is_in([MODEL, "classifier"]) | bool(job.options.classifier)
     return votes.select(
         "item",

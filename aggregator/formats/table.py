@@ -1,25 +1,15 @@
 """A table of text cells with a header, whatever kind of file it came from."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
-from aggregator import limits
 from aggregator.formats import columns
-from aggregator.formats.problems import Ambiguous, listed, quoted, refusal
+from aggregator.formats.problems import Ambiguous, listed, quoted
 from aggregator.formats.records import CONTENT, VOTES, Job, stacked
-
-HEAD_ROWS = 50
-# Our own exports, whose keys are taken exactly as they are, outer spaces included.
-_OWN_HEADERS = (
-    ["item", "worker", "label", "kind"],
-    ["item", "clustering", "cluster"],
-    ["item", "label", "confidence", "margin", "votes", "status"],
-)
 
 
 @dataclass
@@ -83,7 +73,7 @@ class Table:
         fitting += [f"{name} (2)" for name in fitting if f"{name} (2)" in self.filled]
         if len(fitting) > 1 and not self._interchangeable(fitting, role):
             raise self.ask(role, f"more than one column could hold the {role}", fitting)
-        return fitting[0] if fitting else None
+        return min(fitting, key=lambda name: not name.lower().endswith("id"), default=None)
 
     def _interchangeable(self, names: list[str], role: str) -> bool:
         """Whether these columns, like an id and a name, divide the rows in the same way."""
@@ -115,14 +105,13 @@ class Table:
 
     def melted(self, names: Sequence[str], role: str, **per_row: pl.Series) -> pl.DataFrame:
         """A `label` for each filled cell of these columns, with its column's name as `role`."""
-        rows = self.frame(**per_row)
-        parts = [
-            rows.filter(self[name].is_not_null()).with_columns(
-                pl.lit(name).alias(role), label=self[name].drop_nulls()
-            )
-            for name in names
-        ]
-        return stacked(parts, VOTES).sort("line", maintain_order=True)
+        if not names:
+            return pl.DataFrame(schema=VOTES)
+        rows = [self[name].is_not_null().arg_true() for name in names]
+        titles = pl.Series(role, names).gather(np.repeat(range(len(names)), list(map(len, rows))))
+        labels = pl.concat([self[name].drop_nulls() for name in names], rechunk=True)
+        votes = self.frame(**per_row)[pl.concat(rows)].with_columns(titles, label=labels)
+        return votes.sort("line", maintain_order=True)
 
     def content(self, item: pl.Series, fields: Mapping[str, str]) -> pl.DataFrame:
         """Content records, from a mapping of field to column."""
@@ -145,6 +134,14 @@ class Table:
     def row_numbers(self) -> pl.Series:
         return pl.int_range(1, len(self.lines) + 1, eager=True).cast(pl.String)
 
+    def with_joined_key(self, wanted: str | None) -> "Table":
+        """With the column that `--item query+document` asks for."""
+        parts = [self.find(part.strip()) for part in (wanted or "").split("+")]
+        if not wanted or self.find(wanted) or not all(parts):
+            return self
+        key = pl.select(pl.concat_str((pl.lit(self.get(n or "")) for n in parts), separator=" | "))
+        return replace(self, cells=self.cells | {wanted: key.to_series().alias(wanted)})
+
     def where(self, keep: pl.Series) -> "Table":
         if keep.all(ignore_nulls=False):
             return self
@@ -162,111 +159,3 @@ def looks_like_labels(cells: pl.Series) -> bool:
     distinct = cells.drop_nulls().unique()
     short = bool((distinct.str.len_chars() <= 20).all())
     return (short and len(distinct) <= 20) or 10 * len(distinct) <= min(cells.count(), 10_000)
-
-
-def check_shape(file: str, rows: int, width: int) -> None:
-    for size, most, what in (
-        (rows, limits.MAX_ROWS, "rows"),
-        (width, limits.MAX_COLUMNS, "columns"),
-        (rows * width, limits.MAX_CELLS, "cells"),
-    ):
-        if size > most:
-            raise refusal(file, None, f"the table has {size:,} {what}; the limit is {most:,}")
-
-
-def header_score(row: Sequence[str]) -> int:
-    """How many roles a row names. `Task:` with its colon belongs to a title."""
-    return len(columns.roles(c for c in row if len(c) < 40 and not c.rstrip().endswith(":")))
-
-
-def find_header(rows: Sequence[Sequence[str]]) -> int:
-    """Which of a file's first rows is the header. Titles and notes may stand above it."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    fullest = max(filled, default=0)
-    wide_enough = [n for n, count in enumerate(filled) if count >= min(2, fullest)]
-    if not wide_enough:
-        return 0
-    full = next(n for n in wide_enough if 2 * filled[n] > fullest or header_score(rows[n]) > 1)
-    # A note such as `Exported,2026-03-02` can be nearly as wide as a small table.
-    best = max(wide_enough[:8], key=lambda n: header_score(rows[n]))
-    score = header_score(rows[best])
-    if best > full and score > header_score(rows[full]):
-        return best if score > 1 or filled[best] > filled[full] else full
-    return full
-
-
-def build_table(
-    file: str, header: Sequence[str], body: pl.DataFrame, lines: pl.Series, job: Job
-) -> Table:
-    """A table from its header (empty if it has none) and its rows of text."""
-    given = [name.strip() for name in header] + [""] * (body.width - len(header))
-    own = any(given[: len(names)] == names for names in _OWN_HEADERS)
-    cells: dict[str, pl.Series] = {}
-    unnamed = set()
-    seen: Counter[str] = Counter()
-    for number, (title, series) in enumerate(zip(given, body, strict=True), 1):
-        series = _tidy(file, series, lines, keep_spaces=own and title != "label")
-        if not title and series.null_count() == len(series):
-            continue
-        name = base = title or str(number)
-        while name in cells:
-            seen[base] += 1
-            name = f"{base} ({seen[base] + 1})"
-        cells[name] = series.alias(name)
-        if not title:
-            unnamed.add(name)
-    if seen:
-        job.report.notes.append(f"Columns that share a name were numbered: {listed(list(seen))}.")
-    return _without_spare_rows(Table(file, cells, lines, frozenset(unnamed), own), job)
-
-
-def table_of_grid(file: str, grid: pl.DataFrame, lines: pl.Series, job: Job) -> Table:
-    """A table from rows of text among which the header has yet to be found."""
-    if job.options.no_header or grid.is_empty():
-        return build_table(file, [], grid, lines, job)
-    filled = grid.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true()
-    head = [[cell or "" for cell in grid.row(number)] for number in filled.head(HEAD_ROWS)]
-    if not head or (grid.width == 1 and not is_title(file, head[0][0])):
-        return build_table(file, [], grid, lines, job)
-    titles = find_header(head)
-    job.report.dropped["rows above the header"] += titles
-    start = filled[titles] + 1
-    return build_table(file, head[titles], grid[start:], lines[start:], job)
-
-
-def is_title(file: str, cell: str) -> bool:
-    """Whether the first cell of a single column names it, or is already one of its texts."""
-    if columns.roles([cell]):
-        return True
-    return not file.lower().endswith(".txt") and bool(re.fullmatch(r"\w+( \w+)?", cell.strip()))
-
-
-def _tidy(file: str, series: pl.Series, lines: pl.Series, *, keep_spaces: bool) -> pl.Series:
-    if (series.str.len_bytes() > limits.MAX_CELL_CHARACTERS).any():
-        long = lines.filter(series.str.len_chars() > limits.MAX_CELL_CHARACTERS)
-        if len(long):
-            raise refusal(file, long[0], LONG_CELL)
-    stripped = series.str.strip_chars()
-    blank = stripped == ""
-    kept = series if keep_spaces else stripped
-    return kept.set(blank.fill_null(False), None) if blank.any() else kept
-
-
-LONG_CELL = f"a cell is longer than the limit of {limits.MAX_CELL_CHARACTERS:,} characters"
-
-
-def _without_spare_rows(table: Table, job: Job) -> Table:
-    """Empty rows go, and so does the header where joined files repeat it."""
-    if not table.cells:
-        return table
-    frame = pl.DataFrame(list(table.cells.values()))
-    empty = frame.select(pl.all_horizontal(pl.all().is_null())).to_series()
-    job.report.dropped["empty rows"] += int(empty.sum())
-    names = [name for name in table.filled if name not in table.unnamed][:8]
-    if len(names) < 2 or table.own:
-        return table.where(~empty)
-    repeated = ~empty
-    for name in names:
-        repeated &= table[name].eq_missing(name) | table[name].eq_missing("\ufeff" + name)
-    job.report.dropped["repeats of the header"] += int(repeated.sum())
-    return table.where(~(empty | repeated))

@@ -23,7 +23,10 @@ def recognises(table: Table, job: Job) -> bool:
     workers = columns.candidates(table.names, "worker")
     if workers and columns.candidates(table.names, "label"):
         return False
-    groups = _groups(vocabularies(table, _possible(table, _key(table, job))))
+    item = _key(table, job)
+    if workers and _repeats(table, item):
+        return False
+    groups = _groups(vocabularies(table, _possible(table, item)))
     # An `expert` or a `model` may be one of the annotators.
     return bool(groups) and all(any(name in group for group in groups) for name in workers)
 
@@ -83,6 +86,10 @@ def _key(table: Table, job: Job) -> str | None:
     return None if 2 * shared > len(own) else first
 
 
+def _repeats(table: Table, item: str | None) -> bool:
+    return item is not None and table[item].n_unique() < 0.8 * table[item].count()
+
+
 def _possible(table: Table, item: str | None) -> list[str]:
     return [
         name
@@ -137,8 +144,9 @@ def _check_plainly_wide(table: Table, item: str | None, groups: list[list[str]])
     parts = [re.split(r"[_.:-]", name, maxsplit=1) for name in names]
     starts, ends = ({part[end] for part in parts} for end in (0, -1))
     labels = columns.candidates(names, "label")
-    if item and table[item].n_unique() < 0.8 * table[item].count():
-        cause = f"{quoted(item)} repeats, and the columns are not named item, worker and label"
+    codes = item is None and len(names) == 3 and not as_numbers(table[names[0]]).has_nulls()
+    if codes or _repeats(table, item):
+        cause = f"{quoted(item or names[0])} repeats, and no columns are named worker and label"
     elif labels and not all(columns.plain(n).startswith(columns.plain(labels[0])) for n in names):
         cause = f"{quoted(labels[0])} could be the only label, or one annotator among others"
     elif (

@@ -8,11 +8,13 @@ from aggregator.errors import InputError
 from aggregator.exports import unescape
 from aggregator.formats import columns
 from aggregator.formats.archives import TYPED_SLACK, Archive, check_unpacked
+from aggregator.formats.grid import check_shape, table_of_grid
 from aggregator.formats.json_table import check_no_nul
 from aggregator.formats.problems import Ambiguous, listed, quoted, reading_as, refusal
 from aggregator.formats.records import Job
-from aggregator.formats.table import Table, check_shape, table_of_grid
+from aggregator.formats.table import Table
 
+_NOT_DATA = ("readme", "notes", "instructions", "guidelines", "about", "info", "legend", "summary")
 _BYTES_A_CELL = 32
 _ADDRESS = r"""\sr\s*=\s*["']([A-Za-z]*[0-9]+)"""
 
@@ -65,9 +67,6 @@ def _likeliest(file: str, grids: dict[str, pl.DataFrame], job: Job) -> str:
     return tables[0]
 
 
-_NOT_DATA = ("readme", "notes", "instructions", "guidelines", "about", "info", "legend", "summary")
-
-
 def _ask(file: str, cause: str, sheets: list[str]) -> InputError:
     return Ambiguous(
         f"{file}: {cause}. Pick one of {listed(sheets)} with --sheet.", "sheet", sheets
@@ -80,7 +79,8 @@ def _check_extent(archive: Archive) -> None:
     parts = {entry.filename: archive.read(entry) for entry in archive.entries}
     shared = next((xml for name, xml in parts.items() if "sharedstrings" in name.lower()), b"")
     lengths = pl.Series([len(text) for text in re.split(rb"<(?:\w+:)?si[\s>/]", shared)[1:]])
-    size = 0
+    claimed = re.search(rb"""uniqueCount\s*=\s*["']\+?0*([0-9]{1,18})""", shared)
+    size = int(claimed[1]) * _BYTES_A_CELL if claimed else 0
     for xml in parts.values():
         if b"sheetData" in xml:
             cells = pl.Series([xml.decode(errors="replace")])
@@ -92,18 +92,31 @@ def _check_extent(archive: Archive) -> None:
 
 def _extent(sheet: pl.Series) -> tuple[int, int]:
     """The last row and column with a value. Cells that only have a style close at once."""
-    filled = sheet.str.extract_all(r"<(?:\w+:)?c\s[^>]*[^/>]>").explode()
-    addresses = filled.str.extract(_ADDRESS).drop_nulls()
-    numbers = addresses.str.extract(r"([0-9]+)").cast(pl.Float64).clip(0, 1e15)
-    rows = max(int(numbers.max() or 0), sheet.str.count_matches(r"<(?:\w+:)?row[\s>]")[0])  # type: ignore[arg-type]
+    addresses = _matches(sheet, r"<(?:\w+:)?c(?:\s[^>]*[^/>]|\s)?>").str.extract(_ADDRESS)
+    rows = _last_row(addresses)
     letters = addresses.str.extract(r"([A-Za-z]+)").drop_nulls().str.to_uppercase().unique()
     widths = (sum((ord(c) - 64) * 26**n for n, c in enumerate(name[:8][::-1])) for name in letters)
-    return rows, max(widths, default=1)
+    width = max(widths, default=0)
+    if addresses.has_nulls():  # a cell without an address follows the one before it
+        tags = _matches(sheet, r"<(?:\w+:)?(?:row|c)[\s/>][^<]*")
+        starts = tags.str.contains(r"^<(?:\w+:)?row")
+        rows = max(rows, _last_row(tags.str.extract(_ADDRESS))) + int(starts.sum())
+        width += max(starts.cum_sum().unique_counts())
+    return rows, width
+
+
+def _matches(sheet: pl.Series, pattern: str) -> pl.Series:
+    return sheet.str.extract_all(pattern)[0]
+
+
+def _last_row(addresses: pl.Series) -> int:
+    numbers = addresses.str.extract(r"([0-9]+)").cast(pl.Float64).drop_nulls().clip(0, 1e15)
+    return int(numbers.to_numpy().max(initial=0))
 
 
 def _shared_size(sheet: pl.Series, lengths: pl.Series) -> int:
     if lengths.is_empty() or not (lengths > 200).any():
         return 0
-    uses = sheet.str.extract_all(r"""t\s*=\s*["']s["'][^>]*>\s*<[^>]*>\s*[0-9]+""").explode()
+    uses = _matches(sheet, r"""t\s*=\s*["']s["'][^>]*>\s*<[^>]*>\s*[0-9]+""")
     numbers = uses.str.extract(r"([0-9]+)$").cast(pl.Int64, strict=False).drop_nulls()
     return int(lengths.gather(numbers.filter(numbers < len(lengths))).sum())

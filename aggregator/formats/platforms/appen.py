@@ -25,8 +25,7 @@ def read(table: Table, job: Job) -> Records:
         if not name.lower().startswith(("_", "orig_"))
         and not name.lower().endswith(("_gold", "_gold_reason"))
     ]
-    # An input column can have an empty `_gold` twin as well, so only a filled one is proof.
-    with_gold = [name for name in names if table.get(f"{name}_gold").count()]
+    with_gold = [name for name in names if table.find(f"{name}_gold")]
     known = [name for name in with_gold if not columns.means(name, "content")]
     questions, fields = split_columns(table, job, table.get("_unit_id"), names, known)
     times = table.get("_started_at"), table.get("_created_at")

@@ -28,7 +28,6 @@ class Collector:
         self.line = 0
         self.count = 0  # of records so far, for those that have no key
         self.numbered = False
-        self._described: set[str | None] = set()
         self._rows: dict[str, list[tuple[Any, ...]]] = {name: [] for name in _SCHEMAS}
         self._frames: dict[str, list[pl.DataFrame]] = {name: [] for name in _SCHEMAS}
 
@@ -54,15 +53,11 @@ class Collector:
         frames: dict[str, Any] = {name: pl.concat(parts) for name, parts in self._frames.items()}
         return Records(**frames, numbered_items=self.numbered)
 
-    def item(self, key: Any, fields: Mapping[str, Any], *, once: bool = False) -> str:
-        """Describe an item, and return its key. With `once`, only its first description counts."""
+    def item(self, key: Any, fields: Mapping[str, Any]) -> str:
+        """Describe an item, and return its key."""
         item = as_cell(key)
         if item is None:
             item, self.numbered = str(self.count), True
-        if once:
-            if item in self._described:
-                return item
-            self._described.add(item)
         self._rows["items"].append((item, self.line))
         for field, value in fields.items():
             text = as_cell(value)

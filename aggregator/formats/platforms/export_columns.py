@@ -41,7 +41,7 @@ def split_columns(
         name
         for name in names
         if name in (*known, asked)
-        or not (columns.means(name, "content") or table.follows(key, name))
+        or not (columns.means(name, "content") or _is_input(table, key, name))
     ]
     constant = [name for name in names if name not in questions]
     if all(map(columns.is_remark, questions)):
@@ -52,6 +52,12 @@ def split_columns(
     answers = with_chosen_label(table, job, {name: name for name in questions})
     fields = [name for name in constant if name not in (*questions, *answers.values())]
     return answers, {name: name for name in fields if not columns.is_aside(name)}
+
+
+def _is_input(table: Table, key: pl.Series, name: str) -> bool:
+    """An answer may also show by being left out in some of an item's rows."""
+    rows = table.frame(key=key, value=table[name]).drop("line").drop_nulls("key")
+    return rows.n_unique() == rows["key"].n_unique()
 
 
 def page_seconds(start: pl.Series, end: pl.Series, pattern: str, page: pl.Series) -> pl.Series:

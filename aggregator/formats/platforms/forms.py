@@ -40,7 +40,14 @@ def _is_by_rows(table: Table, job: Job) -> bool:
 
 
 def recognises_form(table: Table, job: Job) -> bool:
-    return _is_stamped(table) and _is_by_rows(table, job)
+    # Someone may answer a form twice, but in a long table each annotator has many rows.
+    workers = filter(
+        None, [table.chosen(job, "worker"), *columns.candidates(table.filled, "worker")]
+    )
+    long = any(
+        2 * table[n].n_unique() < table[n].count() for n in workers if not _NO_ITEM.fullmatch(n)
+    )
+    return _is_stamped(table) and _is_by_rows(table, job) and not long
 
 
 def recognises_table(table: Table, job: Job) -> bool:
@@ -84,10 +91,13 @@ def read(table: Table, job: Job) -> Records:
 def _not_items(table: Table, names: list[str]) -> list[str]:
     """Questions about the respondent: their answers are given to no other question."""
     words = vocabularies(table, names)
+    if len(names) > 1 and [_is_score(table[name]) for name in names[:2]] == [True, False]:
+        return [names[0], *_not_items(table, names[1:])]
     holders = Counter(word for own in words.values() for word in own)
     alone = [n for n, own in words.items() if all(holders[word] == 1 for word in own)]
-    if 2 * len(alone) > len(names):
-        return [name for name in alone if columns.is_remark(name)]
+    remarks = [name for name in alone if columns.is_remark(name)]
+    if 2 * (len(alone) - len(remarks)) > len(names) - len(remarks):
+        return remarks
     shared = {word for word, count in holders.items() if count > 1}
     # With few classes in all, several answers that no other item has mean another question.
     few = len(shared) <= max(2, len(names) // 2)
@@ -98,6 +108,10 @@ def _not_items(table: Table, names: list[str]) -> list[str]:
         or len(words[name]) > (1 if few else max(2, words[name].total() // 2))
         or (len(words[name]) == 1 == words[name].total() and len(next(iter(words[name]))) > 30)
     ]
+
+
+def _is_score(cells: pl.Series) -> bool:
+    return bool(cells.count() and cells.str.contains(r"^[0-9.,]+ / [0-9]+$").all())
 
 
 def _with_checkbox_faults(votes: pl.DataFrame) -> pl.DataFrame:

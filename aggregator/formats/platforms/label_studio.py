@@ -26,8 +26,8 @@ def recognises_tasks(document: JsonDocument, job: Job) -> bool:
 def _is_task(record: dict[str, Any]) -> bool:
     if "result" in record and isinstance(record.get("task"), dict):
         return True
-    lists = [record.get(name) for name in ("annotations", "completions", "predictions")]
-    lists = [each for each in lists if isinstance(each, list)]
+    found = map(record.get, ("annotations", "completions", "predictions"))
+    lists = [each for each in found if isinstance(each, list)]
     foreign = any(isinstance(one, dict) and "result" not in one for each in lists for one in each)
     return isinstance(record.get("data"), dict) and bool(lists) and not foreign
 

@@ -61,10 +61,13 @@ def _slots(table: Table, job: Job) -> dict[str, Slot]:
     # Numbered answers are about different items only if inputs bear the same numbers.
     shapes = [set(family) for family in input_families.values()]
     answered = {number for family in question_families.values() for number in family}
-    fitting = [shape for shape in shapes if len(answered & shape) > 1 and answered <= shape]
+    blank = [n for n in table.names if n.casefold().startswith("answer.") and not table[n].count()]
+    offered = answered | {n.lstrip("0") or "0" for n in re.findall("[0-9]+", " ".join(blank))}
+    fitting = [shape for shape in shapes if answered and answered <= shape <= offered]
     if not fitting:
         return {"": Slot(inputs, questions)}
-    numbers = sorted(min(fitting, key=len), key=lambda number: (len(number), number))
+    smallest = min(fitting, key=len)
+    numbers = sorted(smallest, key=lambda number: (len(number), number))
     job.report.notes.append(f"Each HIT holds up to {len(numbers)} items, in numbered columns.")
     numbered = {name for family in input_families.values() for name in family.values()}
     shared = {k: v for k, v in inputs.items() if k not in numbered and k.casefold() != "id"}

@@ -6,10 +6,11 @@ from typing import Any
 
 import polars as pl
 
+from aggregator.formats.grid import check_shape
 from aggregator.formats.json_values import answers, as_cell, parse_cell
 from aggregator.formats.problems import refusal
 from aggregator.formats.records import SEVERAL_LABELS
-from aggregator.formats.table import Table, check_shape
+from aggregator.formats.table import Table
 
 Cells = dict[str, pl.Series]  # `label`, and perhaps `fault`
 
@@ -49,7 +50,7 @@ def _task_answers(table: Table, cells: pl.Series) -> dict[str, pl.Series]:
             line = table.lines.filter(cells == cell)[0]
             raise refusal(table.file, line, "taskAnswers does not hold a form as JSON") from None
     names = dict.fromkeys(name for form in forms for name in form)
-    check_shape(table.file, len(cells), len(names))
+    check_shape(table.file, len(cells), len(names), int(cells.str.len_bytes().sum()))
     return {
         name: cells.replace(
             distinct, pl.Series([form.get(name) for form in forms], dtype=pl.String)
@@ -59,7 +60,7 @@ def _task_answers(table: Table, cells: pl.Series) -> dict[str, pl.Series]:
 
 
 def _flat(form: dict[str, Any], prefix: str) -> dict[str, str | None]:
-    flat = {}
+    flat: dict[str, str | None] = {}
     for name, value in form.items():
         if isinstance(value, dict):
             flat |= _flat(value, f"{prefix}{name}.")
