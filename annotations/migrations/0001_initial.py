@@ -1065,6 +1065,10 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["project", "decided_at"], name="decision_order"),
+        ),
+        migrations.AddIndex(
             model_name="seat",
             index=models.Index(fields=["project", "held_until"], name="seat_holds"),
         ),
