@@ -17,6 +17,7 @@ _RANKS = {
         "voter reviewer assessor evaluator grader contributor performer respondent participant "
         "observer expert completedby annotatedby labeledby labelledby ratedby",
         "user person member email emailaddress",
+        "amtworker mturkworker crowdworker wid",
         "model classifier",
     ),
     "label": (
@@ -53,7 +54,7 @@ _RANKS = {
 }
 _ENDINGS = {
     "item": ("id", "key", "no", "number", "name"),
-    "worker": ("id", "name", "no", "email"),
+    "worker": ("id", "ids", "name", "no", "email"),
     "label": ("name", "value"),
     "clustering": ("id", "name"),
     "cluster": ("id", "label"),

@@ -64,14 +64,15 @@ def build_table(
     unnamed = set()
     seen: Counter[str] = Counter()
     for number, (title, series) in enumerate(zip(given, body, strict=True), 1):
-        series = _tidy(file, series, lines, keep_spaces=own and title != "label")
+        series = _tidy(file, series.alias("cells"), lines, keep_spaces=own and title != "label")
         if not title and series.null_count() == len(series):
             continue
         name = base = title or str(number)
         while name in cells:
             seen[base] += 1
             name = f"{base} ({seen[base] + 1})"
-        cells[name] = series.alias(name)
+        # polars takes the names `*` and `^...$` for patterns.
+        cells[name] = series.alias(f" {name}" if name.startswith(("*", "^")) else name)
         if not title:
             unnamed.add(name)
     if seen:
@@ -121,8 +122,12 @@ def _without_spare_rows(table: Table, job: Job) -> Table:
     names = [name for name in table.filled if name not in table.unnamed][:8]
     if len(names) < 2 or table.own:
         return table.where(~empty)
-    repeated = ~empty
+    repeated, reordered = ~empty, ~empty
     for name in names:
         repeated &= table[name].eq_missing(name) | table[name].eq_missing("\ufeff" + name)
+        reordered &= table[name].is_in(names)
+    if header_score(names) > 2 and len(lines := table.lines.filter(reordered & ~repeated)):
+        cause = "a second header has its columns in another order. Make each table a file."
+        raise refusal(table.file, lines[0], cause)
     job.report.dropped["repeats of the header"] += int(repeated.sum())
     return table.where(~(empty | repeated))

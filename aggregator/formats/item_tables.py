@@ -29,8 +29,7 @@ def _required_key(table: Table, job: Job) -> str:
 
 def read_items(table: Table, job: Job) -> Records:
     item = _key(table, job)
-    sentences = any(re.search(r"://|\s\S+\s.*[.!]$", name) for name in table.names)
-    if sentences and not item and not columns.roles(table.names):
+    if not item and not table.unnamed and _first_row_may_be_an_item(table):
         raise table.ask_for_header()
     keys = table[item] if item else table.row_numbers()
     job.report.roles["item"] = item or "the row number"
@@ -47,6 +46,14 @@ def read_items(table: Table, job: Job) -> Records:
         job.report.roles["gold"] = gold
         records.gold = table.frame(item=keys, label=table[gold])
     return records
+
+
+def _first_row_may_be_an_item(table: Table) -> bool:
+    if columns.roles(table.names):
+        return False
+    if len(table.names) == 1:  # a single word heads a column of sentences, but not one of words
+        return bool(table[table.names[0]].str.contains(r"^\w+( \w+)?$").all())
+    return any(re.search(r"://|\s\S+\s.*[.!]$", name) for name in table.names)
 
 
 def read_gold(table: Table, job: Job) -> Records:

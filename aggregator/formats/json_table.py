@@ -127,16 +127,18 @@ def _are_votes(values: list[Any]) -> bool:
 def table_of_frame(file: str, frame: pl.DataFrame, job: Job) -> Table:
     check_shape(file, *frame.shape)
     lines = pl.int_range(1, frame.height + 1, eager=True)
-    grid = pl.DataFrame([_texts(column) for column in frame])
+    if "\0" in "".join(frame.columns):
+        raise refusal(file, None, NUL)
+    grid = pl.DataFrame([_texts(column.alias(str(n))) for n, column in enumerate(frame)])
     check_no_nul(file, grid, lines)
-    return build_table(file, grid.columns, grid, lines, job)
+    return build_table(file, frame.columns, grid, lines, job)
 
 
 def check_no_nul(file: str, grid: pl.DataFrame, lines: pl.Series) -> None:
     for column in grid:
         nul = lines.filter(column.str.contains("\0", literal=True))
-        if len(nul) or "\0" in column.name:
-            raise refusal(file, nul[0] if len(nul) else None, NUL)
+        if len(nul):
+            raise refusal(file, nul[0], NUL)
 
 
 def _texts(column: pl.Series) -> pl.Series:

@@ -68,8 +68,11 @@ def _main_columns(table: Table, job: Job) -> tuple[str, str | None, str | None]:
     if item is None:
         item = _item_by_elimination(table, {worker, label})
     if worker is None and not job.options.classifier and not _is_one_persons(table, job):
-        cause = "no column names the annotator. If these are one model's predictions, name it "
-        raise table.ask("worker", cause + "with --classifier; otherwise say which column it is")
+        cause = (
+            "no column names the annotator. For one model's predictions use --classifier, and "
+            "for one column an annotator --layout wide"
+        )
+        raise table.ask("worker", cause)
     if label and worker and not (job.options.label or job.options.question):
         label = _unless_rivalled(table, item, worker, label)
     return item, worker, label

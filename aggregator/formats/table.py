@@ -94,7 +94,7 @@ class Table:
 
     def ask_for_header(self) -> Ambiguous:
         cause = f"the first row ({listed(self.names)}) looks like data, not like a header"
-        advice = "Add a header, or use --no-header"
+        advice = "Add a header with names such as item, text or label, or use --no-header"
         return Ambiguous(f"{self.file}: {cause}. {advice}.", "no_header", (), self.names)
 
     def frame(self, **cells: pl.Series | str | None) -> pl.DataFrame:

@@ -33,12 +33,7 @@ def read_workbook(archive: Archive, job: Job) -> Table:
             )
         grids = {}
         for name in names:
-            try:
-                sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            except fastexcel.CalamineError as error:
-                if "not a worksheet" not in str(error).lower():
-                    raise
-                continue
+            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
             if sheet.height and (sheet.visible == "visible" or job.options.sheet):
                 grids[name] = sheet.to_polars()
     if not grids:

@@ -62,6 +62,11 @@ def test_each_line_of_a_text_file_is_one_item():
     assert [fields["text"] for fields in found.values()] == lines
 
 
+def test_a_column_of_words_may_lack_its_header():
+    refused(text("cat\ndog"), "--no-header", kind="items")
+    assert reading(text("cat\ndog"), "items", no_header=True).items.height == 2
+
+
 def test_a_table_below_a_title_keeps_its_columns():
     found = reading(text("Pets of 2026\nname,sound\nRex,woof"), "items")
     assert content(found) == {"1": {"name": "Rex", "sound": "woof"}}

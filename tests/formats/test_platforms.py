@@ -275,6 +275,11 @@ def test_google_forms_in_another_language_without_addresses():
     assert found.annotators.select("worker", "numbered").rows() == [(n, True) for n in "123"]
 
 
+def test_google_forms_with_a_question_titled_like_a_column():
+    source = text("Timestamp,Username,Image,Image\n3/2/2026 10:15:00,a@example.org,cat,cat")
+    assert [item for item, _, _ in votes(source)] == ["Image", "Image (2)"]
+
+
 def test_google_forms_checkboxes():
     row = ("02.03.2026 10:18:00", "", "", "cat, dog", "", "", "")
     refused(table([*FORM, row]), "line 5: .*several labels")

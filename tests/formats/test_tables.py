@@ -149,6 +149,7 @@ def test_stray_quotes_swallow_no_rows():
         ("b,ann,dog,x, y\n", "line 6: this row has 5 cells"),
         ('b,ann,dog,"x\nc,ann,dog,y\n', "line 6: a quote"),
         ("a,bob,dog,other\n", 'line 6: item "a" has .*"other".* line 3'),
+        ("worker,item,label,text\n", "line 6: a second header"),
         ("b,ann,d\0g,x\n", "line 6: .*NUL"),
     ],
 )
@@ -197,6 +198,13 @@ def test_options_settle_it():
     assert refused(table(LONG), 'no column "nope"', item="nope").choices == list(LONG[0])
     refused(table(LONG), "long or wide", layout="tall")
     refused(table(LONG), 'no question "mood"', question="mood")
+
+
+@pytest.mark.parametrize("name", ["*", "^.*$", "line", "item.1"])
+def test_any_name_can_head_a_column(name):
+    rows = [("id", name, "bob"), *WIDE[1:]]
+    for source in (table(rows), pl.DataFrame(rows[1:], rows[0], orient="row")):
+        assert {worker for _, worker, _ in votes(source)} == {name, "bob"}
 
 
 def test_a_key_of_two_columns():

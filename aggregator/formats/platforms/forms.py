@@ -35,8 +35,16 @@ def _is_by_rows(table: Table, job: Job) -> bool:
     if job.options.layout == "long" or job.options.item or job.options.label:
         return False
     names = [name for name in table.names if not _NO_ITEM.fullmatch(name)]
-    found = columns.roles(names) | ({"item"} if table.names[1:2] == [table.find("id")] else set())
-    return not (job.options.classifier or found & {"item", "label", "content"})
+    if job.options.classifier or "label" in columns.roles(names):
+        return False
+    named = [name for name in names if columns.roles([name]) & {"item", "content"}]
+    named += filter(None, [table.find("id")] if table.names[0].casefold() != "id" else [])
+    if not named:
+        return True
+    # A question may be titled `Image`. Its answers then are those of other questions.
+    words = vocabularies(table, [*names, *named])
+    holders = Counter(word for own in words.values() for word in own)
+    return all(holders[w] > 1 and not w.isdigit() for name in named for w in words[name])
 
 
 def recognises_form(table: Table, job: Job) -> bool:

@@ -27,7 +27,7 @@ def questions(table: Table) -> dict[str, Cells]:
             found[group] = answers(cells)
         elif group and cells.str.to_lowercase().is_in(["true", "false"]).all():
             if option.lower() in ("on", group.lower()):
-                group, _, option = group.rpartition(".")
+                group, option = "", group
             buttons[group][option] = (cells.str.to_lowercase() == "true").fill_null(False)
         else:
             found[name] = answers(cells, several="|")
@@ -81,8 +81,8 @@ def _loose_groups(options: Cells) -> dict[str, Cells]:
     """`.on` buttons name no question. If several are pressed, look for one in their names."""
     if not _exclusive(options):
         for pattern in (
-            r"(?P<group>.+?)[_-](?P<option>.+)",
-            r"(?P<group>.+)[_-](?P<option>.+)",
+            r"(?P<group>.+?)[_.-](?P<option>.+)",
+            r"(?P<group>.+)[_.-](?P<option>.+)",
             r"(?P<option>.+?)[_-]?(?P<group>\d+)",
         ):
             groups: dict[str, Cells] = defaultdict(dict)
