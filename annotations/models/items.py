@@ -7,15 +7,21 @@ from annotations.models.projects import LabelClass
 
 
 class Item(Imported):
+    NO_SLOTS = 1_000_000  # `filled`, for a gold item
+
     key = models.TextField()
     # A JSON object, field to text. Kept as text because PostgreSQL's jsonb reorders the fields.
     content = models.TextField(default="{}")
-    # How many slots are filled, so that the queue can find work through an index.
+    # How many slots are filled, so that the queue can find work through an index. It lags an
+    # import by a recount, so the queue counts the votes themselves before it offers an item.
     filled = models.PositiveIntegerField(db_default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="item_key")]
-        indexes = [models.Index(fields=["project", "id", "filled"], name="item_order")]
+        indexes = [
+            models.Index(fields=["project", "id", "filled"], name="item_order"),
+            models.Index(fields=["project", "filled", "id"], name="item_slots"),
+        ]
 
 
 class GoldQuerySet(ImportedQuerySet):

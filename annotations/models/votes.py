@@ -46,12 +46,17 @@ class VoteQuerySet(ImportedQuerySet):
 class Vote(Imported):
     """Never overwritten: a later row for the same item and annotator supersedes it."""
 
+    class Check(models.TextChoices):
+        HIDDEN = "hidden"  # on a gold item that was mixed in
+        ROUND = "round"  # in the qualifying round; the annotator then saw the answer
+
     item = bulk_key(Item)
     annotator = bulk_key(Annotator)
     label = bulk_key(LabelClass, null=True, related_name="+")
     cluster = models.TextField(null=True)  # noqa: DJ001 - a clustering's answer, in place of a label
     seconds = models.FloatField(null=True)
     cast_at = models.DateTimeField(null=True)  # only for votes from the queue, which have no source
+    gold_check = models.CharField(max_length=6, choices=Check, null=True)  # noqa: DJ001
 
     objects = VoteQuerySet.as_manager()
 
@@ -61,5 +66,10 @@ class Vote(Imported):
             models.Index(fields=["project", "source", "id"], name="vote_source"),
             models.Index(
                 fields=["annotator", "id"], condition=models.Q(source=None), name="vote_history"
+            ),
+            models.Index(
+                fields=["annotator", "id"],
+                condition=models.Q(gold_check__isnull=False),
+                name="vote_checks",
             ),
         ]
