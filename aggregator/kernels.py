@@ -7,6 +7,8 @@ from aggregator.graph import Graph
 
 kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
 
+LEAST_LOG = -200.0  # a floor that keeps exp clear of zero and of slow denormal numbers
+
 
 def collect(graph: Graph, by_item: np.ndarray) -> np.ndarray:
     """AᵀU: for each group, the sum of its items' rows."""
@@ -53,8 +55,7 @@ def _subtract_maximum(scores: np.ndarray) -> None:
         for column in range(1, scores.shape[1]):
             highest = max(highest, scores[row, column])
         for column in range(scores.shape[1]):
-            # The floor keeps exp clear of denormal numbers, which are slow.
-            scores[row, column] = max(scores[row, column] - highest, -200.0)
+            scores[row, column] = max(scores[row, column] - highest, LEAST_LOG)
 
 
 @kernel
@@ -70,23 +71,29 @@ def normalise(rows: np.ndarray) -> np.ndarray:
     return rows
 
 
-@kernel
 def project_to_simplex(rows: np.ndarray) -> np.ndarray:
-    """Replace each row by the nearest distribution, in place (Michelot's algorithm)."""
-    for row in range(len(rows)):
-        shift, above = -np.inf, rows.shape[1] + 1
+    """The nearest distribution to each row. A C-ordered array is changed in place."""
+    values = rows.ravel()
+    project_segments(values, np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32))
+    return values.reshape(rows.shape)
+
+
+@kernel
+def project_segments(values: np.ndarray, starts: np.ndarray) -> None:
+    """Project each values[starts[i]:starts[i + 1]] to the simplex (Michelot's algorithm)."""
+    for segment in range(len(starts) - 1):
+        first, end = starts[segment], starts[segment + 1]
+        shift, above = -1e300, end - first + 1
         while True:
             total, count = 0.0, 0
-            for column in range(rows.shape[1]):
-                if rows[row, column] > shift:
-                    total += rows[row, column]
-                    count += 1
+            for index in range(first, end):
+                total += values[index] if values[index] > shift else 0.0
+                count += values[index] > shift
             if count >= above or count == 0:
                 break
             shift, above = (total - 1) / count, count
-        for column in range(rows.shape[1]):
-            rows[row, column] = max(rows[row, column] - shift, 0.0)
-    return rows
+        for index in range(first, end):
+            values[index] = max(values[index] - shift, 0.0)
 
 
 @kernel

@@ -13,10 +13,10 @@ from aggregator.votes import Votes
 
 
 class Scope:
-    def __init__(self, whole: Votes, *, with_clusterings: bool) -> None:
+    def __init__(self, whole: Votes, *, with_clusterings: bool, every_class: bool = False) -> None:
         self.whole = whole
         self.reached = _reached(whole) if with_clusterings else whole.vote_counts > 0
-        occurs = np.zeros(len(whole.classes), bool)
+        occurs = np.full(len(whole.classes), every_class)
         occurs[whole.label] = occurs[whole.gold[whole.gold >= 0]] = True
         self.classes = np.array(sorted(np.flatnonzero(occurs), key=whole.classes.__getitem__))
         self._members = self.reached[whole.cluster_item] & with_clusterings

@@ -1,5 +1,7 @@
 """The table of methods. A new method is one module and one entry here."""
 
+from dataclasses import replace
+
 from aggregator.errors import InputError
 from aggregator.methods.ensembles import ENSEMBLE_METHODS
 from aggregator.methods.method import Method, Parameter, common
@@ -10,6 +12,8 @@ DEFAULT_METHOD = "rcm"
 
 _ANCHOR = "How many items' worth of pull holds a group to the class that it names."
 _ALPHA = Parameter("alpha", float, 2.0, _ANCHOR, 0.001, 1e6)
+_PSEUDO_VOTES = "Pseudo-votes a class that hold an annotator's confusions to their prior."
+_SHRINKAGE = replace(_ALPHA, default=4.0, help=_PSEUDO_VOTES)
 _ETA = Parameter("eta", float, 0.1, "The first step size of class separation.", 0, 1)
 _REGULARISER = Parameter(
     "regulariser",
@@ -25,7 +29,7 @@ _TABLE = (
         "RCM for crowds",
         "The default. Learns how far to trust each annotator, and uses clusterings.",
         "rcm",
-        (*common(50, 1e-4), _ALPHA, _ETA),
+        (*common(50, 2e-4), _SHRINKAGE, replace(_ETA, default=0.05)),
         uses_clusterings=True,
     ),
     Method("majority", "Majority vote", "Every vote counts the same.", "majority"),
