@@ -19,7 +19,7 @@ from aggregator.statistics.gold import GoldAccuracy, gold_accuracy
 from aggregator.statistics.labels import label_summary
 from aggregator.statistics.pairs import Pairs, busiest_pairs
 
-__all__ = ["Statistics", "agreement_of", "label_summary", "measure"]
+__all__ = ["Agreement", "Statistics", "agreement_of", "label_summary", "measure"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aggregator.errors import InputError
 from aggregator.statistics.tally import Tally
 from aggregator.votes import Votes
 
@@ -20,6 +21,7 @@ class Agreement(NamedTuple):
 
 def agreement_of(votes: Votes, order: Sequence[str] | None = None) -> Agreement:
     """`order` lists every class from lowest to highest, and asks for the ordinal alpha."""
+    ranked = None if order is None else _ranked(votes.classes, order)
     pairable = votes.vote_counts[votes.item] > 1
     if not pairable.any():
         return Agreement()
@@ -39,11 +41,16 @@ def agreement_of(votes: Votes, order: Sequence[str] | None = None) -> Agreement:
     chance = np.square(np.bincount(tally.label, count / size) / items).sum()
     kappa = (observed - chance) / (1 - chance)
 
-    ordinal = None
-    if order is not None:
-        code = {name: place for place, name in enumerate(votes.classes)}
-        ordinal = _ordinal_alpha(tally, size, totals, np.array([code[name] for name in order]))
+    ordinal = None if ranked is None else _ordinal_alpha(tally, size, totals, ranked)
     return Agreement(float(alpha), ordinal, float(kappa), float(observed))
+
+
+def _ranked(classes: Sequence[str], order: Sequence[str]) -> np.ndarray:
+    """The classes' codes from lowest to highest."""
+    place = {name: place for place, name in enumerate(order)}
+    if missing := [name for name in classes if name not in place]:
+        raise InputError(f"The order of the classes lacks {missing[0]!r}.")
+    return np.argsort([place[name] for name in classes])
 
 
 def _ordinal_alpha(tally: Tally, size: np.ndarray, totals: np.ndarray, order: np.ndarray) -> float:

@@ -21,7 +21,7 @@ def annotator_table(
     everywhere, on_gold = np.ones(len(answers.item), bool), gold[answers.item] >= 0
 
     # The others err too, so agreeing with them understates accuracy. The posterior counts the
-    # annotator's own word, and overstates it. The estimate lies between, and its interval spans both.
+    # annotator's own word, and overstates it. The estimate lies between; its interval spans both.
     with_others = answers.mean(others.agrees, others.judged)
     posterior = answers.mean(others.right, others.judged)
     judged = answers.total(others.judged)

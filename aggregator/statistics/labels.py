@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 BINS = 20
+NUDGE = 1e-10  # keeps a margin such as 0.6 − 0.4 out of the bin below its own
 DOUBTFUL_SHARE = 0.1
 
 
@@ -20,11 +21,6 @@ class LabelSummary(NamedTuple):
     expected_wrong_in_doubtful: float
 
 
-def margin_bin() -> pl.Expr:
-    # The nudge keeps a margin such as 0.6 − 0.4 out of the bin below its own.
-    return (pl.col("margin") * BINS + 1e-9).floor().clip(0, BINS - 1).cast(pl.Int32)
-
-
 def label_summary(labels: pl.DataFrame) -> LabelSummary:
     """Of a frame with label, confidence, margin and status, as `Result.to_frame` gives."""
     labelled = labels.select("label", "confidence", "margin").filter(
@@ -32,7 +28,7 @@ def label_summary(labels: pl.DataFrame) -> LabelSummary:
     )
     risk, doubtful = 1 - labelled["confidence"].to_numpy(), int(len(labelled) * DOUBTFUL_SHARE)
     lowest = np.argpartition(labelled["margin"].to_numpy(), doubtful)[:doubtful] if doubtful else []
-    bins = labelled.select(margin_bin()).to_series().to_numpy()
+    bins = np.minimum((labelled["margin"].to_numpy() + NUDGE) * BINS, BINS - 1).astype(int)
     return LabelSummary(
         items=len(labels),
         labelled=len(labelled),

@@ -3,5 +3,20 @@ from django.urls import path
 from annotations.dashboard import api as endpoints
 from annotations.dashboard import pages as views
 
-pages = [path("overview/", views.overview, name="overview")]
-api = [path("agreement/", endpoints.Agreement.as_view())]
+pages = [
+    path("overview/", views.overview, name="overview"),
+    path("items/", views.item_list, name="items"),
+    path("annotators/", views.annotator_list, name="annotators"),
+    path("annotators/exclude/", views.group_exclusion, name="exclude-annotators"),
+    path("annotators/<int:annotator_id>/", views.annotator, name="annotator"),
+    path("annotators/<int:annotator_id>/exclude/", views.exclusion, name="exclude-annotator"),
+    path("confusion/", views.confusion, name="confusion"),
+]
+api = [
+    path("agreement/", endpoints.AgreementFigures.as_view()),
+    path("summary/", endpoints.Summary.as_view()),
+    path("confusion/", endpoints.Confusion.as_view()),
+    path("annotators/<int:annotator_id>/", endpoints.OneAnnotator.as_view()),
+    path("items/", endpoints.Items.as_view()),
+    path("items/<int:item_id>/", endpoints.OneItem.as_view()),
+]

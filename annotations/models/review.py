@@ -15,3 +15,10 @@ class Decision(models.Model):
         settings.AUTH_USER_MODEL, null=True, on_delete=models.SET_NULL, related_name="+"
     )
     decided_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "decided_at"], name="decision_order")]
+
+    @property
+    def version(self) -> str:
+        return self.decided_at.isoformat()

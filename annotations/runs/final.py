@@ -1,6 +1,9 @@
 """Final labels: the reviewer's decision, else the gold label, else the current run's label."""
 
+from functools import lru_cache
+
 import polars as pl
+from django.db.models import Count, Max
 
 from annotations import stored
 from annotations.models import Decision, Gold, Project
@@ -8,14 +11,26 @@ from annotations.runs import results
 
 
 def final_labels(project: Project) -> pl.DataFrame:
-    """For the items of the current run, which there must be: results.COLUMNS and `label`."""
-    assert project.current_run
+    """For the items of the current run, if there is one: results.COLUMNS and `label`."""
+    run = project.current_run
     return settle(
-        results.labels(project.current_run),
-        gold=stored.gold(Gold.objects.filter(project=project), stored.visible_imports(project)),
+        results.labels(run) if run else results.from_parquet([]),
+        gold=gold_labels(project),
         decisions=stored.decisions(Decision.objects.filter(project=project)),
         classes=stored.classes(project),
     )
+
+
+def gold_labels(project: Project) -> pl.DataFrame:
+    """Kept between requests, since every item may have one."""
+    state = Gold.objects.filter(project=project).aggregate(Count("id"), Max("id"))
+    imports = tuple(stored.visible_imports(project))
+    return _kept_gold(project.pk, imports, (project.created_at, *state.values()))
+
+
+@lru_cache(maxsize=3)
+def _kept_gold(project_id: int, imports: tuple[int, ...], version: tuple) -> pl.DataFrame:
+    return stored.gold(Gold.objects.filter(project=project_id), imports)
 
 
 def settle(

@@ -92,7 +92,7 @@ def kept_labels(run_id: int, finished_at: datetime | None) -> pl.DataFrame:
     return from_parquet(blocks.values_list("labels", flat=True))
 
 
-def between(run: Run, first_id: int, last_id: int, *, probabilities: bool) -> pl.DataFrame:
+def between(run: Run, first_id: int, last_id: int, *, probabilities: bool = False) -> pl.DataFrame:
     """The results for a range of item ids, and if asked a column for each class, named by id."""
     blocks = ResultBlock.objects.filter(
         run=run, first_item_id__lte=last_id, last_item_id__gte=first_id

@@ -6,6 +6,8 @@ from annotations.runs import pages as views
 pages = [
     path("runs/", views.runs, name="runs"),
     path("runs/<int:run_id>/progress/", views.progress, name="run-progress"),
+    path("runs/<int:run_id>/", views.one_run, name="run"),
+    path("runs/<int:run_id>/adopt/", views.adopt, name="adopt-run"),
 ]
 api = [
     path("runs/", endpoints.Runs.as_view()),

@@ -1,0 +1,20 @@
+// Each control names its own keys in aria-keyshortcuts.
+let leaving = false;
+window.addEventListener("pageshow", () => (leaving = false));
+
+document.addEventListener("keydown", (event) => {
+  const { target } = event;
+  if (event.key === "Escape") target.blur();
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (target.closest("input, select, textarea, audio")) return;
+  if (event.key === "Enter" && target.closest("a, button, summary")) return;
+
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const control = document.querySelector(`[aria-keyshortcuts~="${CSS.escape(key)}"]`);
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches("input")) return control.focus();
+  // A second key before the next item has loaded would decide this one again.
+  if (!leaving) control.click();
+  leaving = true;
+});
