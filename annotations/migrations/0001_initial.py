@@ -366,6 +366,25 @@ class Migration(migrations.Migration):
             bases=("annotations.job",),
         ),
         migrations.CreateModel(
+            name="Outlook",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to="annotations.project",
+                    ),
+                ),
+                ("read_at", models.FloatField()),
+                ("finished_at", models.FloatField(null=True)),
+                ("run_number", models.BigIntegerField(default=0)),
+                ("forecast", models.BigIntegerField(default=0)),
+                ("trust", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="LabelClass",
             fields=[
                 (
@@ -972,6 +991,33 @@ class Migration(migrations.Migration):
                 "abstract": False,
                 "constraints": [
                     models.UniqueConstraint(fields=("annotator", "item"), name="lapse_once")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="OpenItem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("rank", models.IntegerField()),
+                ("paid", models.PositiveIntegerField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotations.project",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["project", "rank", "id", "paid"], name="open_item_rank")
                 ],
             },
         ),
