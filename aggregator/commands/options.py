@@ -4,14 +4,16 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 
 import polars as pl
 
+from aggregator import Result, aggregate
 from aggregator.errors import InputError
 from aggregator.exports import csv_chunks, jsonl_chunks
 from aggregator.formats import ReadOptions
+from aggregator.methods import DEFAULT_METHOD, METHODS, find_method
 
 
 def add_reading_options(parser: ArgumentParser) -> None:
@@ -31,6 +33,34 @@ def add_reading_options(parser: ArgumentParser) -> None:
 
 def reading_options(arguments: Namespace) -> ReadOptions:
     return ReadOptions(**{each.name: getattr(arguments, each.name) for each in fields(ReadOptions)})
+
+
+def add_run_options(parser: ArgumentParser) -> None:
+    """The inputs and the method of one aggregation, which `run_method` then runs."""
+    add = parser.add_argument
+    add("votes", nargs="+", metavar="VOTES", help="one or more files of votes")
+    add("--clusters", metavar="FILE", help="clusterings of the items: item,clustering,cluster")
+    add("--gold", metavar="FILE", help="labels that are known: item,label")
+    methods = f"{', '.join(METHODS)} (default: {DEFAULT_METHOD})"
+    add("--method", default=DEFAULT_METHOD, metavar="NAME", help=methods)
+    add("--param", action="append", default=[], metavar="K=V", help="a parameter of the method")
+    add_reading_options(parser)
+
+
+def run_method(arguments: Namespace) -> Result:
+    protect_inputs(arguments.output, *arguments.votes, arguments.clusters, arguments.gold)
+    params = find_method(arguments.method).check(dict(map(_parameter, arguments.param)))
+    keywords = asdict(reading_options(arguments)) | params
+    return aggregate(
+        arguments.votes, arguments.method, arguments.clusters, arguments.gold, **keywords
+    )
+
+
+def _parameter(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--param takes NAME=VALUE, such as iterations=50, not {text!r}")
+    return name.strip(), value.strip()
 
 
 def add_output_option(parser: ArgumentParser) -> None:

@@ -15,7 +15,10 @@ TOO_DEEP = f"the JSON is nested deeper than the limit of {limits.MAX_NESTING} le
 Answer = tuple[str | None, str | None]  # a label, or else the fault that there is none
 
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None)
-_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
+# Parquet can nest dates, which become text, and embedded media, which cannot.
+_ENCODER = json.JSONEncoder(
+    ensure_ascii=False, default=lambda value: None if isinstance(value, bytes) else str(value)
+)
 _RISKY_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
