@@ -34,7 +34,7 @@ COLUMNS = {
 class AnnotatorQuery(serializers.Serializer):
     q = serializers.CharField(required=False, allow_blank=True, max_length=2000)
     show = serializers.ChoiceField(list(GROUPS), required=False)
-    sort = SortField(COLUMNS, default="-votes")
+    sort = SortField(COLUMNS, default="")
 
 
 def annotator_rows(project: Project) -> pl.DataFrame:
@@ -61,11 +61,14 @@ def record_of(project: Project, annotator_id: int) -> dict[str, Any]:
 
 
 def select(rows: pl.DataFrame, *, sort: str, q: str = "", show: str = "") -> pl.DataFrame:
+    """Unless sorted otherwise, the flagged come first, then the busiest."""
     if show:
         rows = rows.filter(GROUPS[show][1])
     if q:
         rows = rows.filter(pl.col("name").str.to_lowercase().str.contains(q.lower(), literal=True))
-    return sort_rows(rows, sort)
+    if sort:
+        return sort_rows(rows, sort)
+    return rows.sort(FLAGGED, "votes", descending=True, nulls_last=True, maintain_order=True)
 
 
 def set_excluded(*, project: Project, ids: pl.Series, excluded: bool) -> Run | None:

@@ -16,9 +16,9 @@ Chart = dict[str, Any]
 MOST_CLASSES = 20
 MOST_POINTS = 1000
 TRACE = {
-    "consensus_loss": ("Consensus loss", "How far items lie from the groups that they belong to."),
+    "consensus_loss": ("Consensus loss", "How far items lie from their groups' means."),
     "entropy": ("Entropy", "How unsure the average item is, in nats."),
-    "change": ("Convergence", "The share of the probability that moved in an iteration."),
+    "change": ("Convergence", "The share of the probability that moved."),
 }
 
 
@@ -65,12 +65,16 @@ def confusion(
     within = cells.filter(pl.col("said_id").is_in(shown)).select("label_id", "said_id", "count")
     counts = {(label, said): count for label, said, count in within.rows()}
 
-    def cell(label: int, said: int) -> dict[str, Any] | None:
+    # Mix-ups are shaded against the worst of them, below zero, which gives them their own colour.
+    mixed = (count / totals[label] for (label, said), count in counts.items() if label != said)
+    worst = max([0.15, *mixed])
+
+    def cell(label: int, said: int) -> dict[str, Any]:
         if not (count := counts.get((label, said))):
-            return None
+            return {"value": 0, "hover": ["No votes"]}
         share = count / totals[label]
         return {
-            "value": share if label == said else -share,  # the sign chooses the colour
+            "value": share if label == said else -share / worst,
             "text": f"{share:.0%}" if share >= 0.005 else "",
             "hover": [
                 f"Label: {names[label]}",

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from aggregator.statistics import label_summary
 from aggregator.statistics.flags import FLAGS
 from annotations.access import UserRequest, project_page
+from annotations.adaptive.spending import spending
 from annotations.dashboard import annotators, charts, items, listing, tables
 from annotations.dashboard.confusion import mix_ups, with_examples
 from annotations.dashboard.freshness import freshness
@@ -33,8 +34,6 @@ def overview(request: UserRequest, project: Project) -> HttpResponse:
     progress = counts.progress(project)
     context: dict[str, Any] = {"form": RunForm(project), "progress": progress}
     if project.adaptive:
-        from annotations.adaptive.spending import spending
-
         context["spending"] = spending(project)
     if not (run := project.current_run):
         has_votes = Vote.objects.visible().filter(project=project).exists()

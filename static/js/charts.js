@@ -19,6 +19,7 @@
     automargin: true,
     fixedrange: true,
     zeroline: false,
+    ticklabelstandoff: 5,
     gridcolor: css("well"),
     ...options,
     title: { text: options.title, standoff: 8 },
@@ -29,7 +30,6 @@
       tickvals: names.map((_, place) => place),
       ticktext: names.map((name) => short(name, most)),
       ticks: "",
-      ticklabelstandoff: 6,
       showgrid: false,
       ...options,
     });
@@ -38,26 +38,25 @@
   function heatMap({ names, cells }, width, titles) {
     const most = width < 420 ? 11 : 20;
     const longest = Math.min(most, Math.max(...names.map((name) => name.length)));
-    const side = Math.min(72, (width - 7 * longest - 30) / names.length);
+    const side = Math.min(names.length < 5 ? 90 : 64, (width - 7 * longest - 30) / names.length);
     const upright = longest * 7 > side;
     const size = side < 13 ? 9 : 11;
+    const labelled = side >= 27;
+    const tone = (name) => css(labelled ? `${name}-pale` : name); // pale enough to carry text
     const trace = {
       type: "heatmap",
-      // The root lifts rare mistakes out of the background.
-      z: cells.map((row) =>
-        row.map((cell) => cell && (titles && cell.value < 0 ? -Math.sqrt(-cell.value) : cell.value)),
-      ),
+      z: cells.map((row) => row.map((cell) => cell && cell.value)),
       text: cells.map((row) => row.map((cell) => cell?.text ?? "")),
-      texttemplate: side >= 27 ? "%{text}" : "",
-      textfont: { size: side >= 36 ? 12 : 10 },
+      texttemplate: labelled ? "%{text}" : "",
+      textfont: { size: side >= 36 ? 12 : 10, color: css("ink") },
       hovertext: cells.map((row) => row.map(hover)),
       customdata: cells.map((row) => row.map((cell) => cell?.link)),
       hoverinfo: "text",
       hoverongaps: false,
       zmin: -1,
       zmax: 1,
-      colorscale: [[0, css("against")], [0.5, css("well")], [1, css("accent")]],
-      showscale: !titles && side < 27,
+      colorscale: [[0, tone("against")], [0.5, css("well")], [1, tone("accent")]],
+      showscale: !titles && !labelled,
       colorbar: { thickness: 8, len: 0.6, outlinewidth: 0, xpad: 4, tickvals: [-1, 0, 1] },
       xgap: side < 13 ? 1 : 2,
       ygap: side < 13 ? 1 : 2,
@@ -76,13 +75,20 @@
       const y = bars.map((bar) => bar.value);
       const x = bars.map((_, place) => (place + 0.5) / bars.length);
       const color = x.map((margin) => css(margin < 0.2 ? "against" : "accent"));
+      // On a plain scale, one tall bar of sure labels would flatten the few that need a look.
+      const [tallest, ...rest] = y.filter(Boolean).sort((a, b) => b - a);
+      const skewed = tallest > 20 * rest[Math.floor(rest.length / 2)];
+      const log = { type: "log", dtick: 1, tickformat: ",d", range: [-0.3, Math.log10(tallest) + 0.15] };
+      const yaxis = skewed
+        ? axis({ title: "Items (log scale)", ...log })
+        : axis({ title: "Items", rangemode: "tozero", ...countTicks(y) });
       return [
         [{ type: "bar", x, y, marker: { color }, ...marks(bars) }],
         {
           hovermode: "x", // so that the lowest bars, which matter most, are easy to hit
           bargap: 0.12,
           xaxis: axis({ title: "Margin", range: [0, 1], dtick: 0.2, showgrid: false, hoverformat: " " }),
-          yaxis: axis({ title: "Items", rangemode: "tozero", ...countTicks(y) }),
+          yaxis,
         },
       ];
     },
@@ -155,6 +161,8 @@
     const [traces, own] = KINDS[chart.kind](chart, width);
     if (own.height) element.style.minHeight = `${own.height}px`;
     const layout = {
+      showlegend: false,
+      ...own,
       width,
       height: element.clientHeight,
       margin: { t: 6, r: 10, b: 6, l: 6 },
@@ -163,9 +171,7 @@
       font: { family: getComputedStyle(element).fontFamily, color: css("muted"), size: 12 },
       hoverlabel: { bgcolor: css("card"), bordercolor: css("edge"), font: { color: css("ink") }, align: "left" },
       barcornerradius: 3,
-      showlegend: false,
       dragmode: false,
-      ...own,
     };
     const config = { displayModeBar: false, displaylogo: false, showSendToCloud: false };
     await Plotly.newPlot(element, traces, layout, config);
@@ -173,11 +179,12 @@
   }
 
   const charts = [...document.querySelectorAll(".chart")];
-  const widths = new Map();
   const onResize = new ResizeObserver((entries) => {
     for (const { target } of entries) {
-      if (widths.get(target) !== target.clientWidth) requestAnimationFrame(() => draw(target));
-      widths.set(target, target.clientWidth);
+      requestAnimationFrame(() => {
+        const { width, height } = target.layout ?? {};
+        if (width !== target.clientWidth || height !== target.clientHeight) draw(target);
+      });
     }
   });
   charts.forEach((element) => onResize.observe(element));
