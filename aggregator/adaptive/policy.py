@@ -15,7 +15,7 @@ CHECK_EVERY = 8  # of the items that rest on an unknown voice, one in so many is
 class Rules:
     """`fewest` and `most` count people's votes. With a target of 1 no item is ever sure."""
 
-    target: float = 0.95
+    target: float = 0.9
     fewest: int = 0
     most: int = 7
 
@@ -40,7 +40,8 @@ def retired(beliefs: Beliefs, rules: Rules, labels: np.ndarray | None = None) ->
 
 def priority(beliefs: Beliefs, rules: Rules) -> np.ndarray:
     """How much each item wants a vote from anyone: what is owed first, then the most doubtful."""
-    return _owed(beliefs, rules) + _doubt(beliefs)
+    # Items without a vote stay level, however the prior moves.
+    return _owed(beliefs, rules) + _doubt(beliefs) * (beliefs.voices > 0)
 
 
 def worth(

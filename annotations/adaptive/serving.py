@@ -1,7 +1,109 @@
-"""How adaptive mode enters the queue."""
+"""How adaptive mode enters the queue. The queue holds items; this ranks them and counts."""
 
-from annotations.models import Project
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+import polars as pl
+
+from aggregator import adaptive
+from annotations.adaptive import backlog, refresh, trust
+from annotations.adaptive.ranks import ranks, rules_of
+from annotations.adaptive.shortlist import shortlist
+from annotations.adaptive.spending import spending, spent
+from annotations.jobs.sending import enqueue_chore
+from annotations.models import Decision, OpenItem, Outlook, Project, Seat
+from annotations.queue import sql
+
+COMPARED = 12  # of the items with the highest priority, by what this annotator would add
+RULES = {"adaptive", "target_confidence", "min_votes", "max_votes"}
+RETIRE = "DELETE FROM annotations_openitem WHERE id = %(item)s"
+KEEP_OPEN = """
+    INSERT INTO annotations_openitem (id, project_id, rank, paid)
+    VALUES (%(item)s, %(project)s, %(rank)s, %(paid)s)
+    ON CONFLICT (id) DO UPDATE SET rank = excluded.rank, paid = excluded.paid"""
+COULD_TAKE = f"""
+    SELECT 1 FROM annotations_item i
+    WHERE i.project_id = %(project)s AND i.filled < %(cap)s AND {sql.UNSEEN} LIMIT 1"""
+
+
+def candidates(
+    project: Project, annotator_id: int, held: Counter[int], spare: int
+) -> Iterable[int]:
+    """Item ids, best first; none unless more than `spare` are free.
+
+    A vote on its way may settle its item, so a held item is offered only for its fewest votes.
+    """
+    free = [
+        item_id
+        for item_id, paid in shortlist(project.pk, annotator_id, COMPARED + len(held) + spare)
+        if not held[item_id] or paid + held[item_id] < project.min_votes
+    ]
+    if len(free) <= spare or not (latest := trust.latest(project.pk)):
+        return []
+    compared = free[:COMPARED]
+    beliefs = latest.beliefs(compared, trust.ballots_on(compared))
+    annotator = np.array([latest.code(annotator_id)])
+    worth = adaptive.worth(beliefs, rules_of(project), latest.reliabilities, annotator)
+    return beliefs.numbers[np.argsort(-worth, kind="stable")].tolist() + free[COMPARED:]
+
+
+def vote_changed(
+    project: Project,
+    annotator_id: int,
+    item_id: int,
+    old: int | None,
+    new: int | None,
+    *,
+    gold: bool,
+) -> None:
+    """Judge the item afresh from its own votes, which serves for a change or an undo as well."""
+    if gold or not (latest := trust.latest(project.pk)):
+        return
+    ballots, rules = trust.ballots_on([item_id]), rules_of(project)
+    beliefs = latest.beliefs([item_id], ballots)
+    all_weighed = beliefs.voices[0] == len(ballots)
+    if all_weighed and adaptive.retired(beliefs, rules)[0]:
+        sql.execute(RETIRE, item=item_id)
+    else:
+        rank, paid = int(ranks(beliefs, rules)[0]), int(beliefs.paid[0])
+        sql.execute(KEEP_OPEN, item=item_id, project=project.pk, rank=rank, paid=paid)
+
+
+def wants(project: Project, item_id: int) -> bool:
+    decided = Decision.objects.filter(item=item_id)
+    return OpenItem.objects.filter(pk=item_id).exists() and not decided.exists()
+
+
+def expects_more(project: Project, annotator_id: int) -> bool:
+    """Whether a run is to come that could bring back an item for this annotator."""
+    ids = {"project": project.pk, "annotator": annotator_id}
+    return backlog.awaits_run(project) and bool(sql.value(COULD_TAKE, cap=project.max_votes, **ids))
+
+
+def votes_left(project: Project, seat: Seat | None = None) -> int | None:
+    return None if project.budget is None else max(0, project.budget - spent(project, seat))
+
+
+def progress(project: Project) -> tuple[int, int, int]:
+    """Items that need no more votes, votes spent, and votes spent by the end."""
+    now = spending(project)
+    to_come = now.needed if now.left is None else min(now.needed, now.left)
+    return now.retired, now.spent, now.spent + to_come
 
 
 def settings_changed(project: Project, changed: set[str]) -> None:
     """Called in the transaction that saves the settings."""
+    if not changed & RULES:
+        return
+    if not project.adaptive:
+        Outlook.objects.filter(project=project).delete()
+    elif refresh.is_quick(project):
+        refresh.refresh_now(project)
+    else:
+        enqueue_chore(project, "recount")
+
+
+def recounted(project: Project, item_ids: pl.Series | None) -> None:
+    """New votes on any item change the reliabilities, and so every item."""
+    refresh.refresh_now(project)

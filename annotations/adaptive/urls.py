@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import URLPattern, path
+
+from annotations.adaptive.api import ProjectSpending
 
 pages: list[URLPattern] = []
-api: list[URLPattern] = []
+api = [path("spending/", ProjectSpending.as_view(), name="api-spending")]

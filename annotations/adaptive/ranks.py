@@ -1,0 +1,23 @@
+"""An item's priority as a whole number that an index can sort.
+
+Priorities are rounded to levels, so that a run rewrites only the items that really moved. Within
+a level the order is scrambled: among ascending keys, a gold check would stand out.
+"""
+
+import numpy as np
+
+from aggregator import adaptive
+from annotations.models import Project
+
+LEVELS = 100  # for each unit of priority
+LEVEL = 2**20  # ranks in a level
+SCRAMBLE = 648_055  # odd, and near LEVEL over the golden ratio, which parts neighbouring ids
+
+
+def rules_of(project: Project) -> adaptive.Rules:
+    return adaptive.Rules(project.target_confidence, project.min_votes, project.max_votes)
+
+
+def ranks(beliefs: adaptive.Beliefs, rules: adaptive.Rules) -> np.ndarray:
+    levels = (adaptive.priority(beliefs, rules) * LEVELS).astype(np.int64)
+    return levels * LEVEL + beliefs.numbers * SCRAMBLE % LEVEL

@@ -1,0 +1,31 @@
+"""The open items of highest rank that an annotator has not seen."""
+
+import time
+
+from annotations.queue import sql
+
+TOP = 2**31 - 1
+SLOW_SECONDS = 0.003
+PATIENCE = 50  # a slow search is repeated only after so many times its length
+UNSEEN_BY_RANK = f"""
+    SELECT i.id, i.paid, i.rank FROM annotations_openitem i
+    WHERE i.project_id = %(project)s AND i.rank <= %(start)s AND {sql.UNSEEN}
+        AND NOT EXISTS (SELECT 1 FROM annotations_decision WHERE item_id = i.id)
+    ORDER BY i.rank DESC LIMIT %(count)s"""
+
+# In a small team, items that someone has seen pile up at the top while they wait for others.
+# For each such annotator: the rank below the pile, and until when searches may start there.
+_shortcuts: dict[int, tuple[int, float]] = {}
+
+
+def shortlist(project_id: int, annotator_id: int, count: int) -> list[tuple[int, int]]:
+    """Each item's id, and how many people have voted on it."""
+    ids = {"project": project_id, "annotator": annotator_id, "count": count}
+    began = time.monotonic()
+    start, until = _shortcuts.get(annotator_id, (TOP, 0))
+    found = sql.rows(UNSEEN_BY_RANK, start=start, **ids) if began < until else ()
+    if len(found) < count:
+        found = sql.rows(UNSEEN_BY_RANK, start=TOP, **ids)
+        if found and (took := time.monotonic() - began) > SLOW_SECONDS:
+            _shortcuts[annotator_id] = (found[0][2], began + PATIENCE * took)
+    return [(item_id, paid) for item_id, paid, _ in found]
