@@ -28,6 +28,3 @@ def _summary(result: Result) -> list[str]:
         f"Method: {result.method}, {ending}; iterations: {len(result.trace)}",
         f"Items: {len(result.items):,} ({statuses})",
     ]
-
-
-_parameter = options._parameter  # report.py imports it from here
