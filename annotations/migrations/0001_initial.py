@@ -163,7 +163,7 @@ class Migration(migrations.Migration):
                 (
                     "target_confidence",
                     models.FloatField(
-                        default=0.95,
+                        default=0.9,
                         help_text="An item retires once its label is this sure. With 1, the budget alone decides.",
                         validators=[
                             django.core.validators.MinValueValidator(0.5),
@@ -175,14 +175,15 @@ class Migration(migrations.Migration):
                     "budget",
                     models.PositiveIntegerField(
                         blank=True,
-                        help_text="The most votes to spend in all. Empty means no limit.",
+                        help_text="The most votes to collect here, gold checks included. Imported votes are free. Empty means no limit.",
                         null=True,
                     ),
                 ),
                 (
                     "min_votes",
                     models.PositiveSmallIntegerField(
-                        default=1,
+                        default=0,
+                        help_text="By people. With 0, an item can retire on the votes of models that proved good.",
                         validators=[
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(1000),
