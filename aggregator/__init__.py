@@ -40,13 +40,13 @@ def aggregate(
     from aggregator.iteration import iterate
 
     chosen = find_method(method)
-    report = None
+    origin = None
     if not isinstance(votes, Votes) or clusters is not None or gold is not None:
         from aggregator.inputs import load, take_read_options
 
         options = take_read_options(params)
         chosen.check(params)  # before a large file is read
-        votes, report = load(votes, clusters, gold, options)
+        votes, origin = load(votes, clusters, gold, options)
     params = chosen.check(params)
     if not len(votes.item):
         raise InputError("There are no votes to aggregate.")
@@ -69,7 +69,7 @@ def aggregate(
     )
     probabilities = scope.probabilities(estimate.probabilities)
     return Result(
-        chosen.name, params, converged, votes, probabilities, trace, report, scope, estimate.weights
+        chosen.name, params, converged, votes, probabilities, trace, origin, scope, estimate.weights
     )
 
 

@@ -53,6 +53,12 @@ class Graph:
         return np.bincount(self.group, minlength=len(self.model))
 
     @cached_property
+    def members(self) -> tuple[np.ndarray, np.ndarray]:
+        """The graph by groups, as (starts, item): group j holds item[starts[j]:starts[j + 1]]."""
+        item = np.repeat(np.arange(len(self.degrees), dtype=np.int32), self.degrees)
+        return np.append(0, np.cumsum(self.sizes)), item[stable_order(self.group)]
+
+    @cached_property
     def matrix(self) -> "csr_array":
         """A, the sparse 0/1 matrix of items by groups."""
         from scipy.sparse import csr_array
@@ -70,9 +76,21 @@ def pairs(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 def renumber(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct non-negative keys in order, and each key's place among them."""
-    if keys.max(initial=0) > 16 * len(keys):
+    if keys.max(initial=0) > 8 * len(keys):
         distinct, codes = np.unique(keys, return_inverse=True)
         return distinct, codes.astype(np.int32)
     present = np.zeros(keys.max(initial=0) + 1, bool)  # dense keys need no sort
     present[keys] = True
     return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[keys]
+
+
+def stable_order(keys: np.ndarray) -> np.ndarray:
+    """A stable argsort. Sorting keys with their positions packed in is several times faster."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    packed = np.left_shift(keys, bits, dtype=np.int64)
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed

@@ -1,63 +1,118 @@
-"""From paths, frames and tuples to `Votes`. (Frames get the files' rules once those exist.)"""
+"""From whatever a caller passes as votes, clusters and gold to one `Votes`."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
 from os import PathLike
 from typing import Any
 
 import numpy as np
+import polars as pl
 
+from aggregator import formats
+from aggregator.errors import InputError
+from aggregator.formats import Reading, ReadOptions, Report, Source
+from aggregator.frames import as_frame, codes, plain_votes
 from aggregator.votes import Votes
 
-_OPTIONS = "question item worker label missing layout no_header encoding model_votes classifier"
+
+@dataclass(frozen=True)
+class Origin:
+    """What reading the votes found, apart from the votes."""
+
+    report: Report | None = None
+    seconds: pl.DataFrame | None = None
 
 
-def take_read_options(params: dict[str, Any]) -> dict[str, Any]:
-    return {name: params.pop(name) for name in _OPTIONS.split() if name in params}
+def take_read_options(params: dict[str, Any]) -> ReadOptions:
+    """Remove the reading options from a caller's keywords."""
+    names = [field.name for field in fields(ReadOptions) if field.name in params]
+    return ReadOptions(**{name: params.pop(name) for name in names})
 
 
-def _rows(source: Any, kind: str, columns: list[str], options: dict[str, Any]) -> tuple[Any, Any]:
-    report = None
+def load(votes: Any, clusters: Any, gold: Any, options: ReadOptions) -> tuple[Votes, Origin]:
+    """The options describe the votes. Only their encoding also holds for clusters and gold."""
+    origin = Origin()
+    if not isinstance(votes, Votes):
+        votes, origin = _votes(_readable(votes, "votes"), options)
+    shared = ReadOptions(encoding=options.encoding)
+    if (clusters := _readable(clusters, "clusters")) is not None:
+        memberships = formats.read(clusters, kind="clusters", options=shared).clusters
+        votes = _with_clusters(votes, memberships)
+    if (gold := _readable(gold, "gold")) is not None:
+        known = formats.read(gold, kind="gold", options=shared, classes=votes.classes).gold
+        votes = _with_gold(votes, known)
+    return votes, origin
+
+
+def _readable(source: Any, kind: str) -> Any:
+    """Files or a polars frame, as `formats.read` takes them; None if there is nothing."""
+    first = source[0] if isinstance(source, list | tuple) and source else source
+    if source is None or isinstance(first, str | PathLike | Source):
+        return source
+    frame = as_frame(source, kind)
+    return None if frame.is_empty() else frame
+
+
+def _votes(source: Any, options: ReadOptions) -> tuple[Votes, Origin]:
     if source is None:
-        return [], None
-    if isinstance(source, str | PathLike):
-        from aggregator import formats
-
-        reading = formats.read(source, kind=kind, options=formats.ReadOptions(**options))
-        source, report = getattr(reading, kind), reading.report
-    if isinstance(source, Mapping):
-        source = source.items()
-    elif hasattr(source, "columns"):
-        source = zip(*(source[name].to_list() for name in columns), strict=True)
-    return [tuple(map(str, row)) for row in source], report
+        raise InputError("There are no votes to aggregate.")
+    if isinstance(source, pl.DataFrame) and (plain := plain_votes(source, options)):
+        return plain, Origin()
+    return _from_reading(formats.read(source, options=options))
 
 
-def load(votes: Any, clusters: Any, gold: Any, options: dict[str, Any]) -> tuple[Votes, Any]:
-    rows, report = _rows(votes, "votes", ["item", "worker", "label"], options)
-    members, _ = _rows(clusters, "clusters", ["item", "clustering", "cluster"], {})
-    known, _ = _rows(gold, "gold", ["item", "label"], {})
-    items: dict[str, int] = {}
-    annotators: dict[str, int] = {}
-    clusterings: dict[str, int] = {}
-    names = sorted({row[2] for row in rows} | {row[1] for row in known})
-    classes = {name: code for code, name in enumerate(names)}
-
-    def codes(table: Any, column: int, seen: dict[str, int]) -> list[int]:
-        return [seen.setdefault(row[column], len(seen)) for row in table]
-
-    item, cluster_item, gold_item = (codes(table, 0, items) for table in (rows, members, known))
-    annotator, clustering = codes(rows, 1, annotators), codes(members, 1, clusterings)
-    gold_codes = np.full(len(items), -1)
-    gold_codes[gold_item] = codes(known, 1, classes)
-    return Votes.from_codes(
-        items=list(items),
-        annotators=list(annotators),
-        classes=names,
-        item=item,
+def _from_reading(reading: Reading) -> tuple[Votes, Origin]:
+    rows, items, annotators = reading.votes, reading.items["item"], reading.annotators["worker"]
+    classes = sorted(rows["label"].unique())
+    annotator = codes(rows["worker"], annotators)
+    votes = Votes.from_codes(
+        items=items.to_list(),
+        annotators=annotators.to_list(),
+        classes=classes,
+        item=codes(rows["item"], items),
         annotator=annotator,
-        label=codes(rows, 2, classes),
-        clusterings=list(clusterings),
-        cluster_item=cluster_item,
-        clustering=clustering,
-        cluster=codes(members, 2, {}),
-        gold=gold_codes,
-    ), report
+        label=codes(rows["label"], classes),
+    )
+    if reading.clusters.height:
+        votes = _with_clusters(votes, reading.clusters)
+    if reading.gold.height:
+        votes = _with_gold(votes, reading.gold)
+    timed = rows.with_columns(annotator=annotator).filter(kind="person")
+    timed = timed.select("annotator", "seconds").drop_nulls()
+    return votes, Origin(reading.report, timed if timed.height else None)
+
+
+def _with_items(votes: Votes, keys: pl.Series) -> tuple[Votes, np.ndarray]:
+    """The votes with any new items added, and the keys' codes."""
+    items = pl.concat([pl.Series(keys.name, votes.items, pl.String), keys])
+    items = items.unique(maintain_order=True)
+    gold = np.pad(votes.gold, (0, len(items) - len(votes.items)), constant_values=-1)
+    return replace(votes, items=items.to_list(), gold=gold), codes(keys, items)
+
+
+def _with_clusters(votes: Votes, rows: pl.DataFrame) -> Votes:
+    votes, item = _with_items(votes, rows["item"])
+    names = list(dict.fromkeys([*votes.clusterings, *rows["clustering"].unique().sort()]))
+    cluster = rows.select(pl.col("cluster").rank("dense").over("clustering") - 1).to_series()
+    clustering = codes(rows["clustering"], names)
+    kept = ~np.isin(votes.clustering, clustering)  # a clustering that is given again is replaced
+    return _rebuilt(
+        votes,
+        clusterings=names,
+        cluster_item=np.append(votes.cluster_item[kept], item),
+        clustering=np.append(votes.clustering[kept], clustering),
+        cluster=np.append(votes.cluster[kept], cluster),
+    )
+
+
+def _with_gold(votes: Votes, rows: pl.DataFrame) -> Votes:
+    votes, item = _with_items(votes, rows["item"])
+    classes = sorted({*votes.classes, *rows["label"].unique()})
+    moved = np.append(codes(pl.Series(votes.classes), classes), -1).astype(np.int32)
+    gold = moved[votes.gold]
+    gold[item] = codes(rows["label"], classes)
+    return replace(votes, classes=classes, label=moved[votes.label], gold=gold)
+
+
+def _rebuilt(votes: Votes, **changes: Any) -> Votes:
+    parts = {field.name: getattr(votes, field.name) for field in fields(Votes)}
+    return Votes.from_codes(**parts | changes)

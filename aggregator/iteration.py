@@ -15,6 +15,8 @@ from aggregator.graph import Graph
 from aggregator.metrics import entropy
 from aggregator.result import Step
 
+SMALL_TABLE = 4_000_000  # cells of groups by classes
+
 
 class Estimate(NamedTuple):
     probabilities: np.ndarray  # items by classes; the method must not change it afterwards
@@ -59,8 +61,10 @@ def consensus_loss(
     graph: Graph, probabilities: np.ndarray, group_sums: np.ndarray | None = None
 ) -> float:
     """The mean of ‖u_i − q_j‖² over the graph's edges, where q_j is the mean of group j's items."""
-    if group_sums is None:
-        group_sums = kernels.collect(graph, probabilities)
+    if group_sums is None and len(graph.model) * probabilities.shape[1] > SMALL_TABLE:
+        groups = kernels.squared_group_sums(*graph.members, probabilities)
+    else:
+        sums = kernels.collect(graph, probabilities) if group_sums is None else group_sums
+        groups = kernels.weighted_squares(sums, 1 / graph.sizes)
     items = kernels.weighted_squares(probabilities, graph.degrees.astype(float))
-    groups = kernels.weighted_squares(group_sums, 1 / graph.sizes)
     return max(0.0, items - groups) / len(graph.group)

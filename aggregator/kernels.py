@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 from aggregator.graph import Graph
+from aggregator.votes import Votes
 
 kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
 
@@ -24,9 +25,20 @@ def spread(graph: Graph, by_group: np.ndarray) -> np.ndarray:
     return sums
 
 
-def softmax(scores: np.ndarray) -> np.ndarray:
+def weighted_tallies(votes: Votes, weights: np.ndarray) -> np.ndarray:
+    """Items by classes: the total weight of the votes for each. `weights` has one entry a vote."""
+    tallies = np.zeros((len(votes.items), len(votes.classes)))
+    _tally(votes.item, votes.label, weights, tallies)
+    return tallies
+
+
+def column_sums(rows: np.ndarray) -> np.ndarray:
+    return np.ones(len(rows)) @ rows  # many times faster than sum(axis=0) on narrow rows
+
+
+def softmax(scores: np.ndarray, log_prior: np.ndarray | None = None) -> np.ndarray:
     """Turn rows of log scores into distributions, in place."""
-    _subtract_maximum(scores)
+    _subtract_maximum(scores, np.zeros(scores.shape[1]) if log_prior is None else log_prior)
     return normalise(np.exp(scores, out=scores))
 
 
@@ -49,10 +61,17 @@ def _spread(starts: np.ndarray, group: np.ndarray, by_group: np.ndarray, sums: n
 
 
 @kernel
-def _subtract_maximum(scores: np.ndarray) -> None:
+def _tally(item: np.ndarray, label: np.ndarray, weights: np.ndarray, tallies: np.ndarray) -> None:
+    for vote in range(len(item)):
+        tallies[item[vote], label[vote]] += weights[vote]
+
+
+@kernel
+def _subtract_maximum(scores: np.ndarray, offsets: np.ndarray) -> None:
     for row in range(len(scores)):
-        highest = scores[row, 0]
-        for column in range(1, scores.shape[1]):
+        highest = -1e300
+        for column in range(scores.shape[1]):
+            scores[row, column] += offsets[column]
             highest = max(highest, scores[row, column])
         for column in range(scores.shape[1]):
             scores[row, column] = max(scores[row, column] - highest, LEAST_LOG)
@@ -112,4 +131,20 @@ def weighted_squares(rows: np.ndarray, weights: np.ndarray) -> float:
     for row in range(len(rows)):
         for column in range(rows.shape[1]):
             total += weights[row] * rows[row, column] ** 2
+    return total
+
+
+@kernel
+def squared_group_sums(starts: np.ndarray, members: np.ndarray, by_item: np.ndarray) -> float:
+    """Σ ‖the sum of a group's rows‖² / its size, without a table of the sums."""
+    total, sums = 0.0, np.empty(by_item.shape[1])
+    for group in range(len(starts) - 1):
+        sums[:] = 0
+        for edge in range(starts[group], starts[group + 1]):
+            for column in range(len(sums)):
+                sums[column] += by_item[np.uint32(members[edge]), column]
+        squares = 0.0
+        for column in range(len(sums)):
+            squares += sums[column] ** 2
+        total += squares / (starts[group + 1] - starts[group])
     return total

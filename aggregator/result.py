@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from aggregator.formats import Report
+    from aggregator.inputs import Origin
 
 
 class Step(NamedTuple):
@@ -36,7 +37,7 @@ class Result:
     votes: Votes
     probabilities: np.ndarray = field(repr=False)  # items by classes
     trace: list[Step] = field(repr=False)
-    report: "Report | None" = field(repr=False)  # how the votes' file was read, if there was one
+    _origin: "Origin | None" = field(repr=False)
     _scope: Scope = field(repr=False)
     _weights: np.ndarray | None = field(repr=False)  # over the scope's groups
 
@@ -51,6 +52,16 @@ class Result:
     @property
     def vote_counts(self) -> np.ndarray:
         return self.votes.vote_counts
+
+    @property
+    def report(self) -> "Report | None":
+        """How the votes were read. None if they needed no reading, as a clean frame does not."""
+        return self._origin.report if self._origin else None
+
+    @property
+    def seconds(self) -> "pl.DataFrame | None":
+        """annotator (a code) and seconds, for each vote of a person that its file timed."""
+        return self._origin.seconds if self._origin else None
 
     @cached_property
     def weights(self) -> np.ndarray:

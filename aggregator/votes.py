@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from aggregator.errors import InputError
-from aggregator.graph import Graph
+from aggregator.graph import Graph, stable_order
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,19 +118,7 @@ def _last_answers(
     if not len(item) == len(model) == len(answer):
         raise InputError("The arrays of items, models and answers differ in length.")
     keys = item.astype(np.int64) * (int(model.max(initial=0)) + 1) + model
-    order = _stable_order(keys)
+    order = stable_order(keys)
     keys = keys[order]
     order = order[np.append(keys[:-1] != keys[1:], True)[: len(keys)]]
     return item[order], model[order], answer[order]
-
-
-def _stable_order(keys: np.ndarray) -> np.ndarray:
-    """A stable argsort. Sorting keys with their positions packed in is several times faster."""
-    bits = len(keys).bit_length()
-    if int(keys.max(initial=0)).bit_length() + bits > 63:
-        return np.argsort(keys, kind="stable")
-    packed = keys << bits
-    packed |= np.arange(len(keys))
-    packed.sort()
-    packed &= (1 << bits) - 1
-    return packed

@@ -34,6 +34,32 @@ _TABLE = (
     ),
     Method("majority", "Majority vote", "Every vote counts the same.", "majority"),
     Method(
+        "dawid-skene",
+        "Dawid-Skene",
+        "Fits a confusion matrix for each annotator. Needs many votes from each.",
+        "dawid_skene",
+        (
+            *common(),
+            Parameter("smoothing", float, 0.1, "Added to every confusion count.", 1e-12, 1e6),
+        ),
+    ),
+    Method("one-coin", "One-coin", "Fits one accuracy for each annotator.", "one_coin"),
+    Method("mace", "MACE", "Fits how often each annotator guesses, and what they guess.", "mace"),
+    Method("glad", "GLAD", "Fits each annotator's ability and each item's difficulty.", "glad"),
+    Method(
+        "bwa",
+        "Bayesian weighted average",
+        "A weighted vote that stays close to the majority.",
+        "bwa",
+    ),
+    Method(
+        "ebcc",
+        "EBCC",
+        "Dawid-Skene with subtypes of each class, for annotators who err together.",
+        "ebcc",
+        (*common(200), Parameter("subtypes", int, 10, "How many subtypes a class has.", 1, 100)),
+    ),
+    Method(
         "rcm-paper",
         "RCM as published",
         "Algorithm 1 of Xie et al. 2014. Made for a few models; weak on crowds.",

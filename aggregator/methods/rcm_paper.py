@@ -8,6 +8,8 @@ After each CM step the columns of U move apart, one after another and in place, 
     Δ_E: Σ_i (1 + log(Σ_ij / D_ij)) u_i / c                   (Eq. 8)
 
 The paper leaves the target D open. Here it has Σ's diagonal, and small entries elsewhere.
+Δ_F and Δ_E also keep each column's mean: their steps would shift a whole column by more than CM's
+rows differ, and so give every item the same class.
 """
 
 from collections.abc import Iterator
@@ -44,7 +46,10 @@ def _separate(probabilities: np.ndarray, step: float, regulariser: str) -> np.nd
         mixing[:, column] += mixing @ move
         overlap[:, column] += overlap @ move
         overlap[column] += move @ overlap
-    return kernels.project_to_simplex(probabilities @ mixing)
+    moved = probabilities @ mixing
+    if regulariser != "A":
+        moved += probabilities.mean(axis=0) - moved.mean(axis=0)
+    return kernels.project_to_simplex(moved)
 
 
 def _nearest_class(overlap: np.ndarray, column: int) -> np.ndarray:
