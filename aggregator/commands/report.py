@@ -3,9 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 import orjson
-import polars as pl
 
-from aggregator import Result, formats
 from aggregator.commands import options
 
 
@@ -26,15 +24,9 @@ def run(arguments: Namespace) -> None:
     from aggregator.statistics import measure, report
 
     result = options.run_method(arguments)
-    statistics = measure(result, order=arguments.order, seconds=timings(arguments, result))
+    statistics = measure(result, order=arguments.order)
     figures = report.figures(result, statistics)
     as_json = arguments.json or (arguments.output or "").lower().endswith(".json")
     text = orjson.dumps(figures) if as_json else "\n".join(report.lines(figures)).encode()
     options.write_output([text, b"\n"], arguments.output)
     options.tell(result.report.lines() if result.report else ())
-
-
-def timings(arguments: Namespace, result: Result) -> pl.DataFrame:
-    votes = formats.read(arguments.votes, options=options.reading_options(arguments)).votes
-    codes = pl.DataFrame({"worker": result.votes.annotators}).with_row_index("annotator")
-    return votes.filter(kind="person").drop_nulls("seconds").join(codes, on="worker")

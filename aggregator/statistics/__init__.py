@@ -44,10 +44,11 @@ def measure(
 ) -> Statistics:
     """order: every class from lowest to highest, if they have an order.
 
-    seconds: a row for each timed vote, with `annotator` (a code) and `seconds`.
+    seconds: a row for each timed vote, with `annotator` (a code) and `seconds`; else the file's.
     gold: the labels to score against, if only some of the run's known labels are gold.
     """
     gold = result.votes.gold if gold is None else gold
+    seconds = result.seconds if seconds is None else seconds
     on_gold = gold_accuracy(result, gold)  # first, while little else is in memory
     answers = Answers.of(result)
     annotators = annotator_table(result, answers, gold, seconds)
