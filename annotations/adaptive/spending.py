@@ -37,7 +37,7 @@ def spent(project: Project, seat: Seat | None = None) -> int:
 def spending(project: Project) -> Spending:
     most, used = project.max_votes, spent(project)
     items = Item.objects.filter(project=project)
-    levels = dict(items.values_list("filled").annotate(Count("*")).order_by())
+    levels = dict(items.values_list("filled").annotate(count=Count("*")).order_by())
     gold = levels.pop(Item.NO_SLOTS, 0)
     unspent = sum(count * max(0, most - filled) for filled, count in levels.items())
     totals = OpenItem.objects.filter(project=project).aggregate(
