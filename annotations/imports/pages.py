@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from aggregator.errors import InputError
-from annotations.access import UserRequest, project_page
+from annotations.access import UserRequest, project_page, require_site_admin
 from annotations.exports.tables import TABLES
 from annotations.forms import errors_on
 from annotations.imports import actions
@@ -60,6 +60,7 @@ def address(source: Import) -> str:
 
 @login_required
 def project_preview(request: UserRequest, import_id: int) -> HttpResponse:
+    require_site_admin(request.user)
     source = get_object_or_404(Import, pk=import_id, created_by=request.user)
     if source.project_id:
         return redirect(address(source))

@@ -54,15 +54,21 @@ class Project(models.Model):
         help_text="Send votes to doubtful items, in place of a fixed number for each.",
     )
     target_confidence = models.FloatField(
-        default=0.95,
+        default=0.9,
         validators=between(0.5, 1),
         help_text="An item retires once its label is this sure. With 1, the budget alone decides.",
     )
     budget = models.PositiveIntegerField(
-        null=True, blank=True, help_text="The most votes to spend in all. Empty means no limit."
+        null=True,
+        blank=True,
+        help_text="The most votes to collect here, gold checks included. Imported votes are free. "
+        "Empty means no limit.",
     )
     min_votes = models.PositiveSmallIntegerField(
-        "Fewest votes for an item", default=1, validators=between(0, 1000)
+        "Fewest votes for an item",
+        default=0,
+        validators=between(0, 1000),
+        help_text="By people. With 0, an item can retire on the votes of models that proved good.",
     )
     max_votes = models.PositiveSmallIntegerField(
         "Most votes for an item", default=7, validators=between(1, 1000)

@@ -17,6 +17,7 @@ from annotations.models import (
     Job,
     LabelClass,
     MediaFile,
+    OpenItem,
     Project,
     Run,
     State,
@@ -67,7 +68,15 @@ def remove_project(job: Job) -> None:
         default_storage.delete(path)
     for source in Import.objects.filter(project=project):
         delete_files(source)
-    large_tables: list[type[Model]] = [Vote, Gold, AddedContent, MediaFile, Item, Annotator]
+    large_tables: list[type[Model]] = [
+        Vote,
+        Gold,
+        AddedContent,
+        MediaFile,
+        OpenItem,
+        Item,
+        Annotator,
+    ]
     for table in large_tables:
         delete_in_chunks(table._default_manager.filter(project=project))
     with writing():

@@ -7,7 +7,7 @@ from tests.app.cast import VOTES
 
 @pytest.mark.parametrize(
     "change",
-    [{"classes": []}, {"classes": ["Yes", "yes "]}, {"votes_per_item": 0}, {"min_votes": 9}],
+    [{"classes": []}, {"classes": ["Yes", "yes "]}, {"votes_per_item": 0}, {"min_votes": 99}],
 )
 def test_a_project_that_cannot_work_is_refused(cast, change):
     body = {"name": "New", "classes": ["a", "b"]}
