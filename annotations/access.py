@@ -8,8 +8,7 @@ from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import F, QuerySet, Value
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponseBase
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 from rest_framework.views import APIView
@@ -17,6 +16,11 @@ from rest_framework.views import APIView
 from annotations.models import Project, Role
 
 Page = Callable[..., HttpResponseBase]
+# Built by the ORM, this query would be a quarter of a vote's cost.
+PROJECT_AND_ROLE = """
+    SELECT p.*, m.role FROM annotations_project p
+    LEFT JOIN annotations_member m ON m.project_id = p.id AND m.user_id = %s
+    WHERE p.id = %s AND NOT p.deleted"""
 
 
 class UserRequest(HttpRequest):
@@ -36,7 +40,12 @@ def projects_of(user: User) -> QuerySet[Project]:
 
 def project_for(user: User, project_id: int, role: Role) -> Project:
     """An outsider gets 404, and so does not learn that the project exists."""
-    project = get_object_or_404(projects_of(user), id=project_id)
+    found = Project.objects.raw(PROJECT_AND_ROLE, [user.pk, project_id])
+    project: Any = next(iter(found), None) if project_id < 2**63 else None
+    if not (project and (project.role or user.is_superuser)):
+        raise Http404("There is no such project.")
+    if user.is_superuser:
+        project.role = Role.ADMIN.value
     if not has_role(project, role):
         raise PermissionDenied(f"This needs the {role} role in the project.")
     return project

@@ -9,6 +9,11 @@ from rest_framework.exceptions import AuthenticationFailed
 
 from annotations.models import ApiToken
 
+# Plain SQL, since every vote runs it.
+TOKEN_USER = """
+    SELECT u.* FROM auth_user u JOIN annotations_apitoken t ON t.user_id = u.id
+    WHERE t.digest = %s AND u.is_active"""
+
 
 def new_secret() -> str:
     return secrets.token_hex(20)
@@ -31,7 +36,6 @@ def revoke_token(*, user: User, token_id: int) -> None:
 
 class HashedTokenAuthentication(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        try:
-            return User.objects.get(tokens__digest=digest(key), is_active=True), None
-        except User.DoesNotExist:
-            raise AuthenticationFailed("This token is unknown, or has been revoked.") from None
+        for user in User.objects.raw(TOKEN_USER, [digest(key)]):
+            return user, None
+        raise AuthenticationFailed("This token is unknown, or has been revoked.")

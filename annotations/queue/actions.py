@@ -71,7 +71,9 @@ def record(turn: Turn, item: Facts, label_id: int, seconds: float | None) -> Non
     seat, is_new = turn.seat, item.own_label is None
     if not is_new:
         refuse_if_stopped(turn)
-    elif not was_offered(turn, item):
+    elif was_offered(turn, item):
+        refuse_over_budget(turn, item)
+    else:
         refuse_unless_open(turn, item)
     if seconds is None and item.id == seat.current_id:
         seconds = round(max(0, turn.now - seat.current_since), 3)
@@ -210,6 +212,14 @@ def refuse_unless_offered(turn: Turn, item: Facts) -> None:
 def refuse_if_stopped(turn: Turn) -> None:
     if turn.stopped:
         raise InputError("Your labelling in this project is paused. Ask one of its admins.")
+
+
+def refuse_over_budget(turn: Turn, item: Facts) -> None:
+    """A late vote is kept, but not with money that is spent or promised to others."""
+    is_held = turn.seat.held_until and item.id in turns.held_by(turn.seat)
+    left = offers.votes_left(turn)
+    if left is not None and left <= (0 if is_held else turn.held.total()):
+        raise InputError("The project's budget is spent.")
 
 
 def refuse_unless_open(turn: Turn, item: Facts) -> None:

@@ -12,6 +12,7 @@ from annotations.queue import checks, finding, turns
 from annotations.queue.turns import Facts, Turn
 
 MOST_SPARE = 20  # items kept free for members who are not at work
+RENEWAL_SECONDS = 5  # a hold that is this fresh is not worth a write
 
 
 def offer(turn: Turn) -> dict[str, Any] | None:
@@ -28,8 +29,7 @@ def offer(turn: Turn) -> dict[str, Any] | None:
         if not turn.offers:
             return None
     finally:
-        turns.hold(turn.seat, [item.id for item in turn.offers], turn.now)
-        turn.seat.held_until = turn.now + 60 * turn.project.hold_minutes if turn.offers else None
+        renew_holds(turn)
     current, upcoming, *_ = (
         *(shown(turn.project.pk, o.key, o.content) for o in turn.offers),
         None,
@@ -45,7 +45,7 @@ def offer(turn: Turn) -> dict[str, Any] | None:
 
 
 def votes_left(turn: Turn) -> int | None:
-    return serving.votes_left(turn.project) if turn.project.adaptive else None
+    return serving.votes_left(turn.project, turn.seat) if turn.project.adaptive else None
 
 
 def keep_holds(turn: Turn, most: int) -> None:
@@ -57,6 +57,15 @@ def keep_holds(turn: Turn, most: int) -> None:
             take(turn, item)
         else:
             turns.release(turn.seat, item_id)
+
+
+def renew_holds(turn: Turn) -> None:
+    seat, until = turn.seat, turn.now + 60 * turn.project.hold_minutes
+    turns.hold(seat, [item.id for item in turn.offers], turn.now)
+    if not turn.offers:
+        seat.held_until = None
+    elif abs(until - (seat.held_until or 0)) > RENEWAL_SECONDS:
+        seat.held_until = until
 
 
 def take(turn: Turn, item: Facts) -> None:

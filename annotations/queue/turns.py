@@ -31,6 +31,7 @@ class Facts(NamedTuple):
 class Turn:
     project: Project
     seat: Seat
+    stored_seat: list[Any]
     excluded: bool
     members: int
     has_gold: bool
@@ -64,7 +65,10 @@ class Turn:
         return item.votes + self.held[item.id] < self.cap
 
     def save(self) -> None:
-        sql.execute(sql.SAVE_SEAT, **{name: getattr(self.seat, name) for name in sql.SEAT_COLUMNS})
+        """A turn that changes nothing writes nothing, and so does not wait for the disk."""
+        columns = {name: getattr(self.seat, name) for name in sql.SEAT_COLUMNS}
+        if list(columns.values()) != self.stored_seat:
+            sql.execute(sql.SAVE_SEAT, **columns)
 
 
 def begin(project: Project, user_id: int) -> Turn | None:
@@ -74,7 +78,7 @@ def begin(project: Project, user_id: int) -> Turn | None:
         return None
     *columns, excluded, members, most_filled = found[0]
     seat = Seat(*columns)
-    turn = Turn(project, seat, bool(excluded), members, has_gold=most_filled == Item.NO_SLOTS)
+    turn = Turn(project, seat, columns, bool(excluded), members, most_filled == Item.NO_SLOTS)
     if turn.cap > seat.cursor_cap:
         seat.item_cursor = 0
     seat.cursor_cap = turn.cap

@@ -28,11 +28,11 @@ export function connect(actions) {
     if (search) narrow((search.value = ""));
   }
 
-  byId("desk").addEventListener("click", ({ target }) => {
+  byId("desk").addEventListener("click", ({ target, pointerType }) => {
     const button = target.closest("button");
+    if (button && pointerType === "mouse") restoreFocus(); // or Space would press the button again
     if (button?.dataset.action) actions[button.dataset.action]();
     else if (choices.includes(button)) choose(button);
-    if (choices.includes(button)) focusSearch();
   });
 
   function commandFor(event) {
@@ -50,11 +50,16 @@ export function connect(actions) {
     if (command || (event.repeat && event.key === "Enter")) event.preventDefault();
     if (command && !event.repeat) command(); // a key that is held down labels one item
   });
-  focusSearch();
+  restoreFocus();
 }
 
-export function focusSearch() {
-  if (matchMedia("(hover: hover)").matches) search?.focus(); // a phone's keyboard would hide the item
+// Where the keyboard is of most use: in the type-ahead, else in the item, to scroll it.
+export function restoreFocus() {
+  const frame = byId("item");
+  if (search && matchMedia("(hover: hover)").matches) return search.focus(); // a phone's keyboard would hide the item
+  frame.dataset.quiet = ""; // the ring is for those who tab to it
+  frame.onblur = () => delete frame.dataset.quiet;
+  frame.focus();
 }
 
 function typeAhead() {

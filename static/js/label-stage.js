@@ -1,7 +1,7 @@
 // Draws items. The upcoming one is built ahead, so that its media are loaded when its turn comes.
 
 const SHORT_TEXT = 280; // characters; such an item is set large
-const SMALLEST_SIDE = 320; // pixels that a small image is enlarged to
+const SMALLEST_SIDE = 224; // pixels that a small image is enlarged to
 
 export const byId = (id) => document.getElementById(id);
 

@@ -1,7 +1,7 @@
 // The labelling page. It shows the server's last offer, with the requests still on their way
 // applied to it, so a key press needs no round trip and the server always has the last word.
 
-import { choices, connect, focusSearch } from "./label-controls.js";
+import { choices, connect, restoreFocus } from "./label-controls.js";
 import { askForFlag, showGuideOnce, showHistory } from "./label-dialogs.js";
 import { Outbox } from "./label-outbox.js";
 import { Stage, byId, counted, element, setText } from "./label-stage.js";
@@ -76,7 +76,7 @@ const actions = {
   proceed() {
     aside = null;
     draw();
-    focusSearch();
+    restoreFocus();
   },
   revisit() {
     progress.skipped = 0;
@@ -146,7 +146,7 @@ function drawTally() {
   const { labelled, state } = offer;
   const left = state === "finished" ? 0 : Math.max(1, (progress?.goal ?? 0) - labelled);
   setText(byId("labelled"), labelled.toLocaleString("en"));
-  setText(byId("outlook"), progress && state === "item" ? ` · about ${left.toLocaleString("en")} to go` : "");
+  setText(byId("outlook"), progress && state === "item" && !offer.round ? ` · about ${left.toLocaleString("en")} to go` : "");
   byId("progress").value = progress && labelled ? labelled / (labelled + left) : 0;
 }
 
@@ -166,8 +166,8 @@ function drawSaving() {
 
 function modeText() {
   const { feedback, inRound, label } = aside ?? {};
-  if (feedback) return feedback.correct ? `Right: it is ${label}.` : `Not quite: it is ${feedback.label}, and you chose ${label}.`;
-  if (aside && !inRound) return `You answered ${label}. Choose another class to change it.`;
+  if (feedback) return feedback.correct ? `Right: it is “${label}”.` : `Not quite: it is “${feedback.label}”, and you chose “${label}”.`;
+  if (aside && !inRound) return `You answered “${label}”. Choose another class to change it.`;
   return offer?.round ? `Qualifying round, item ${offer.round.done + 1} of ${offer.round.of}. You will see each right answer.` : "";
 }
 
