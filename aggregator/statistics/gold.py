@@ -12,7 +12,7 @@ from aggregator.result import Result
 from aggregator.statistics.annotators import wilson
 
 MOST_FOLDS = 5
-WORK = 5e7  # for all folds together, in answers × classes × iterations
+WORK = 2e7  # for all folds together, in answers × classes × iterations
 
 
 class GoldAccuracy(NamedTuple):
@@ -32,7 +32,9 @@ def gold_accuracy(result: Result, gold: np.ndarray) -> GoldAccuracy | None:
     work = len(votes.graph.group) * len(votes.classes) * len(result.trace)
     folds = int(np.clip(WORK // work, 1, min(MOST_FOLDS, len(scored))))
     if folds > 1:  # dealt by class and key, so that the order of rows changes nothing
-        keys = pl.DataFrame({"gold": gold[scored], "key": [votes.items[i] for i in scored]})
+        keys = pl.DataFrame(
+            {"gold": gold[scored], "key": [votes.items[i] for i in scored.tolist()]}
+        )
         scored = scored[keys.select(pl.arg_sort_by("gold", "key")).to_series().to_numpy()]
 
     hits = 0.0

@@ -26,8 +26,8 @@ def label_summary(labels: pl.DataFrame) -> LabelSummary:
     labelled = labels.select("label", "confidence", "margin").filter(
         labels["status"] != "unlabelled"
     )
-    risk, doubtful = 1 - labelled["confidence"].to_numpy(), int(len(labelled) * DOUBTFUL_SHARE)
-    lowest = np.argpartition(labelled["margin"].to_numpy(), doubtful)[:doubtful] if doubtful else []
+    doubtful = int(len(labelled) * DOUBTFUL_SHARE)
+    lowest = labelled.bottom_k(doubtful, by="margin")
     bins = np.minimum((labelled["margin"].to_numpy() + NUDGE) * BINS, BINS - 1).astype(int)
     return LabelSummary(
         items=len(labels),
@@ -35,10 +35,14 @@ def label_summary(labels: pl.DataFrame) -> LabelSummary:
         statuses=_counts(labels["status"]),
         balance=_counts(labelled["label"]),
         margin_histogram=np.bincount(bins, minlength=BINS).tolist(),
-        expected_wrong=max(0.0, float(risk.sum())),
+        expected_wrong=_expected_wrong(labelled),
         doubtful=doubtful,
-        expected_wrong_in_doubtful=max(0.0, float(risk[lowest].sum())),
+        expected_wrong_in_doubtful=_expected_wrong(lowest),
     )
+
+
+def _expected_wrong(labels: pl.DataFrame) -> float:
+    return max(0.0, float((1 - labels["confidence"]).sum()))
 
 
 def _counts(values: pl.Series) -> dict[str, int]:

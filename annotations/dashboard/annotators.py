@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annotations.dashboard import tables
-from annotations.dashboard.listing import SortField, sort_rows
+from annotations.dashboard.listing import Listing, SortField
 from annotations.database import among, frame, writing
 from annotations.jobs.sending import enqueue_chore
 from annotations.models import Annotator, Project, Run
@@ -60,15 +60,13 @@ def record_of(project: Project, annotator_id: int) -> dict[str, Any]:
     return record | now | {"flags": record["flags"] or []}
 
 
-def select(rows: pl.DataFrame, *, sort: str, q: str = "", show: str = "") -> pl.DataFrame:
+def select(rows: pl.DataFrame, *, sort: str, q: str = "", show: str = "") -> Listing:
     """Unless sorted otherwise, the flagged come first, then the busiest."""
     if show:
         rows = rows.filter(GROUPS[show][1])
     if q:
         rows = rows.filter(pl.col("name").str.to_lowercase().str.contains(q.lower(), literal=True))
-    if sort:
-        return sort_rows(rows, sort)
-    return rows.sort(FLAGGED, "votes", descending=True, nulls_last=True, maintain_order=True)
+    return Listing(rows.with_columns(flagged=FLAGGED), [sort] if sort else ["-flagged", "-votes"])
 
 
 def set_excluded(*, project: Project, ids: pl.Series, excluded: bool) -> Run | None:

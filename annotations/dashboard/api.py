@@ -17,7 +17,14 @@ from annotations.runs.final import final_labels
 from annotations.runs.snapshot import take_snapshot
 
 MOST_VOTES_ON_THE_SPOT = 250_000
-FINAL_LABEL = [pl.col("item_id").alias("id"), "item", "label", "confidence", "margin", "status"]
+FINAL_LABEL: list[Any] = [
+    pl.col("item_id").alias("id"),
+    "item",
+    "label",
+    "confidence",
+    "margin",
+    "status",
+]
 
 
 def before_any_run(project: Project, rows: pl.DataFrame) -> tuple[dict[str, Any], pl.DataFrame]:
@@ -84,13 +91,13 @@ class OneAnnotator(ProjectEndpoint):
 
 
 class Items(ProjectEndpoint):
-    pagination_class = listing.FramePagination
+    pagination_class = listing.Pagination
 
     @extend_schema(parameters=[items.ItemQuery], responses=shapes.ItemRowSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The current run's items with their final labels; by default the lowest margins first."""
         rows = items.find_items(self.project, listing.api_query(request, items.ItemQuery))
-        return self.pagination_class().reply(request, rows.select(*FINAL_LABEL, "votes"))
+        return self.pagination_class().reply(request, rows, *FINAL_LABEL, "votes")
 
 
 class OneItem(ProjectEndpoint):

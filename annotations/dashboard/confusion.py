@@ -28,7 +28,7 @@ def mix_ups(cells: pl.DataFrame, names: dict[int, str]) -> list[dict[str, Any]]:
 
 def with_examples(project: Project, pairs: list[dict[str, Any]]) -> list[dict[str, Any]]:
     ids = [each for pair in pairs for each in pair["examples"] or []]
-    previews = with_previews(project, pl.DataFrame({"item_id": ids}))
+    previews = with_previews(project, [{"item_id": each} for each in ids])
     found = {row["item_id"]: row for row in previews}
     return [
         pair | {"examples": [found[each] for each in pair["examples"] or [] if each in found]}

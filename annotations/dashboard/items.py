@@ -1,5 +1,6 @@
 """Find items by their results, and explain one item's label."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
@@ -10,7 +11,7 @@ from aggregator.statistics.labels import NUDGE
 from annotations import stored
 from annotations.content import fields_of
 from annotations.dashboard import tables
-from annotations.dashboard.listing import SortField, sort_rows
+from annotations.dashboard.listing import Listing, SortField
 from annotations.models import Decision, Flag, Gold, Item, Project, Vote
 from annotations.runs import results
 from annotations.runs.final import final_labels, settle
@@ -31,7 +32,9 @@ class ItemQuery(serializers.Serializer):
     q = serializers.CharField(
         required=False, allow_blank=True, max_length=2000, help_text="Part of the key."
     )
-    label = serializers.CharField(required=False, allow_blank=True, help_text="The final label.")
+    label: Any = serializers.CharField(
+        required=False, allow_blank=True, help_text="The final label."
+    )
     status = serializers.ChoiceField(STATUSES, required=False)
     margin_from = serializers.FloatField(required=False, min_value=0, max_value=1)
     margin_below = serializers.FloatField(required=False, min_value=0, max_value=1)
@@ -45,7 +48,7 @@ class ItemQuery(serializers.Serializer):
     sort = SortField(COLUMNS, default="margin")
 
 
-def find_items(project: Project, query: dict[str, Any]) -> pl.DataFrame:
+def find_items(project: Project, query: dict[str, Any]) -> Listing:
     """The current run's items that match an `ItemQuery`, with their final labels."""
     conditions = [pl.col(name) == query[name] for name in ("label", "status") if query.get(name)]
     if text := query.get("q"):
@@ -64,7 +67,7 @@ def find_items(project: Project, query: dict[str, Any]) -> pl.DataFrame:
     if project.current_run and (query.get("said") or "annotator" in query):
         answers = tables.matching(project.current_run, "answers", _answered(project, query))
         rows = rows.join(answers, on="item_id", how="semi", maintain_order="left")
-    return sort_rows(rows, query["sort"])
+    return Listing(rows.with_columns(departs=DEPARTS), [query["sort"]])
 
 
 def _answered(project: Project, query: dict[str, Any]) -> pl.Expr:
@@ -82,16 +85,15 @@ def class_names(project: Project) -> dict[int, str]:
     return dict(project.classes.values_list("id", "name"))
 
 
-def with_previews(project: Project, rows: pl.DataFrame) -> list[dict[str, Any]]:
+def with_previews(project: Project, rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     """Adds each item's `key`, and its first `image` and `text`, for dashboard/preview.html."""
-    items = Item.objects.visible().filter(project=project, id__in=rows["item_id"].to_list())
-    found = {item.pk: item for item in items.only("key", "content")}
-    shown = rows.to_dicts()
-    for row in shown:
-        if item := found.get(row["item_id"]):
+    ids, shown = [row["item_id"] for row in rows], []
+    items = Item.objects.visible().filter(project=project).only("key", "content").in_bulk(ids)
+    for row in rows:
+        if item := items.get(row["item_id"]):
             fields = reversed(fields_of(project.pk, item.content))
-            row |= {"key": item.key, **{field["type"]: field["value"][:2000] for field in fields}}
-    return [row for row in shown if "key" in row]
+            shown.append(row | {"key": item.key} | {each["type"]: each["value"] for each in fields})
+    return shown
 
 
 def explain(project: Project, item: Item) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Sort and page a data frame by a request's query, for a page or for the API."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -13,6 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 PAGE_ROWS = 50
+MOST_BY_SELECTION = 5000  # rows; deeper than this, sorting them all is quicker
 
 
 class SortField(serializers.ChoiceField):
@@ -21,10 +23,27 @@ class SortField(serializers.ChoiceField):
         super().__init__(choices, help_text="A minus puts the highest first.", **options)
 
 
-def sort_rows(rows: pl.DataFrame, sort: str) -> pl.DataFrame:
-    return rows.sort(
-        sort.lstrip("-"), descending=sort.startswith("-"), nulls_last=True, maintain_order=True
-    )
+@dataclass(frozen=True)
+class Listing:
+    """A sorted frame that a paginator can slice. Only as much is sorted as the slice needs."""
+
+    rows: pl.DataFrame
+    sort: Sequence[str]  # columns; a minus puts the highest first
+    columns: Sequence[str | pl.Expr] = ("*",)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, span: slice) -> list[dict[str, Any]]:
+        ranked = self.rows.lazy().sort(
+            [key.lstrip("-") for key in self.sort],
+            descending=[key.startswith("-") for key in self.sort],
+            nulls_last=True,
+            maintain_order=True,
+        )
+        if span.stop <= MOST_BY_SELECTION:
+            ranked = ranked.head(span.stop)
+        return ranked.collect()[span].select(self.columns).to_dicts()
 
 
 def headings(columns: Mapping[str, str], sort: str) -> list[dict[str, str]]:
@@ -57,15 +76,13 @@ def api_query(request: Request, kind: type[serializers.Serializer]) -> dict[str,
     return query.validated_data
 
 
-def paged(request: HttpRequest, rows: pl.DataFrame) -> tuple[Page, pl.DataFrame]:
-    page = Paginator(range(len(rows)), PAGE_ROWS).get_page(request.GET.get("page"))
-    return page, rows.slice((page.number - 1) * PAGE_ROWS, PAGE_ROWS)
+def paged(request: HttpRequest, rows: Any) -> Page:
+    return Paginator(rows, PAGE_ROWS).get_page(request.GET.get("page"))
 
 
-class FramePagination(LimitOffsetPagination):
+class Pagination(LimitOffsetPagination):
     default_limit, max_limit = 100, 10_000
 
-    def reply(self, request: Request, rows: pl.DataFrame) -> Response:
-        places: Any = range(len(rows))
-        shown = self.paginate_queryset(places, request) or []
-        return self.get_paginated_response(rows[shown].to_dicts() if shown else [])
+    def reply(self, request: Request, rows: Listing, *columns: str | pl.Expr) -> Response:
+        shown: Any = replace(rows, columns=columns)
+        return self.get_paginated_response(self.paginate_queryset(shown, request))

@@ -43,7 +43,7 @@ def overview(request: UserRequest, project: Project) -> HttpResponse:
     summary, waiting = label_summary(labels), review_queue(project, labels)
     everyone = annotators.annotator_rows(project)
     measured = everyone.filter(pl.col("votes") > 0, ~pl.col("excluded"))
-    weakest = measured.sort(~annotators.FLAGGED, "accuracy_high", nulls_last=True).head(GLANCE)
+    measured = measured.with_columns(flagged=annotators.FLAGGED)
     return show(
         request,
         project,
@@ -57,19 +57,19 @@ def overview(request: UserRequest, project: Project) -> HttpResponse:
         margins=charts.margins(project, summary),
         balance=charts.balance(project, summary, list(names.values())),
         class_count=len(names),
-        doubtful=items.with_previews(project, waiting.head(GLANCE)),
-        departures=len(labels.filter(items.DEPARTS)),
-        weakest=weakest.to_dicts(),
+        doubtful=items.with_previews(project, waiting[:GLANCE]),
+        departures=labels.select(items.DEPARTS.sum()).item(),
+        weakest=listing.Listing(measured, ["-flagged", "accuracy_high"])[:GLANCE],
         annotator_count=len(measured),
-        flagged_count=len(measured.filter(annotators.FLAGGED)),
+        flagged_count=measured["flagged"].sum(),
     )
 
 
 @project_page(Role.ADMIN)
 def item_list(request: UserRequest, project: Project) -> HttpResponse:
     query, names = listing.page_query(request, items.ItemQuery), items.class_names(project)
-    page, shown = listing.paged(request, items.find_items(project, query))
-    rows = items.with_previews(project, shown.with_columns(departs=items.DEPARTS))
+    page = listing.paged(request, items.find_items(project, query))
+    rows = items.with_previews(project, page)
     return show(
         request,
         project,
@@ -88,14 +88,14 @@ def item_list(request: UserRequest, project: Project) -> HttpResponse:
 def annotator_list(request: UserRequest, project: Project) -> HttpResponse:
     query = listing.page_query(request, annotators.AnnotatorQuery)
     everyone = annotators.annotator_rows(project)
-    page, shown = listing.paged(request, annotators.select(everyone, **query))
+    page = listing.paged(request, annotators.select(everyone, **query))
     return show(
         request,
         project,
         "annotators",
         query=query,
         page=page,
-        rows=shown.to_dicts(),
+        rows=page,
         total=len(everyone),
         headings=listing.headings(annotators.COLUMNS, query["sort"]),
         groups=[

@@ -96,16 +96,10 @@ def with_ids(statistics: Statistics, snapshot: Snapshot) -> Iterator[tuple[str, 
     kappas = {"annotator_id": model_ids[pairs.models], "kappa": pairs.kappa, "shared": pairs.shared}
     yield "pairs", pl.DataFrame(kappas, tables.SCHEMAS["pairs"])
 
-    examples = [
-        codes and [item_ids[i] for i in codes]
-        for codes in statistics.confusion["examples"].to_list()
-    ]
-    yield (
-        "confusion",
-        by_class(statistics.confusion).with_columns(
-            pl.Series("examples", examples, pl.List(stored.ID))
-        ),
+    as_ids = pl.col("examples").list.eval(
+        pl.element().replace_strict(np.arange(len(item_ids)), item_ids)
     )
+    yield "confusion", by_class(statistics.confusion).with_columns(as_ids)
     cells = by_class(statistics.annotator_confusion)
     cells = cells.with_columns(annotator_id=model_ids[cells["model"]])
     yield "annotator_confusion", cells.sort("annotator_id")

@@ -50,9 +50,13 @@ SCHEMAS: dict[str, dict] = {
 def store(run: Run, table: str, rows: pl.DataFrame) -> None:
     schema = pl.Schema(SCHEMAS[table])
     for block in rows.select(schema.names()).cast(schema).iter_slices(BLOCK_ROWS):
-        ids = block.to_series()
+        ids = block.to_series().to_numpy()
         row = StatisticsBlock(
-            run=run, table=table, first_id=ids.min(), last_id=ids.max(), rows=to_parquet(block)
+            run=run,
+            table=table,
+            first_id=int(ids.min()),
+            last_id=int(ids.max()),
+            rows=to_parquet(block),
         )
         with writing():
             progress.record(run)

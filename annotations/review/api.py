@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from aggregator.errors import InputError
 from annotations.access import ProjectEndpoint
 from annotations.dashboard.api import FINAL_LABEL
-from annotations.dashboard.listing import FramePagination
+from annotations.dashboard.listing import Pagination
 from annotations.dashboard.serializers import FinalLabelSerializer
 from annotations.models import Decision, Item, Role
 from annotations.review import actions
@@ -21,15 +21,15 @@ class WaitingItemSerializer(FinalLabelSerializer):
 
 class ReviewEndpoint(ProjectEndpoint):
     role = Role.REVIEWER
-    pagination_class = FramePagination
+    pagination_class = Pagination
 
 
 class Waiting(ReviewEndpoint):
     @extend_schema(responses=WaitingItemSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Flagged items, then ties, then the lowest margins."""
-        rows = review_queue(self.project).select(*FINAL_LABEL, "reason")
-        return self.pagination_class().reply(request, rows)
+        rows = review_queue(self.project)
+        return self.pagination_class().reply(request, rows, *FINAL_LABEL, "reason")
 
 
 class Decisions(ReviewEndpoint):

@@ -2,7 +2,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -11,12 +10,13 @@ from django.views.decorators.http import require_POST
 from aggregator.errors import InputError
 from annotations.access import UserRequest, project_page
 from annotations.dashboard.items import explain
-from annotations.dashboard.listing import PAGE_ROWS
+from annotations.dashboard.listing import paged
 from annotations.models import Item, Project, Role
 from annotations.review import actions
 from annotations.review.choices import choices
 from annotations.review.queue import review_queue
 
+LOOKAHEAD = 20  # an undone import may have taken some of the run's items with it
 MOST_ANSWERS = 200
 MOST_PROBABILITIES = 6
 
@@ -70,12 +70,13 @@ def review(request: UserRequest, project: Project) -> HttpResponse:
         "project": project,
         "skip": skip,
         "out_of_turn": bool(place.get("item")),
-        "reasons": dict(waiting["reason"].value_counts().rows()),
+        "reasons": {each: (waiting.rows["reason"] == each).sum() for each in ("flagged", "tie")},
         "decided": decisions.count(),
         "last": decisions.filter(reviewer=request.user).first(),
     }
-    upcoming = Item.objects.visible().in_bulk(waiting["item_id"].slice(skip, 20).to_list())
-    in_turn = (upcoming[each] for each in waiting["item_id"].slice(skip, 20) if each in upcoming)
+    ids = [row["item_id"] for row in waiting[skip : skip + LOOKAHEAD]]
+    upcoming = Item.objects.visible().in_bulk(ids)
+    in_turn = (upcoming[each] for each in ids if each in upcoming)
     if shown := visible_item(project, place["item"]) if place.get("item") else next(in_turn, None):
         context |= item_context(request, project, shown)
     return render(request, "review/review.html", context)
@@ -104,5 +105,5 @@ def decision(request: UserRequest, project: Project, item_id: int) -> HttpRespon
 
 @project_page(Role.REVIEWER)
 def decisions(request: UserRequest, project: Project) -> HttpResponse:
-    page = Paginator(actions.decisions_of(project), PAGE_ROWS).get_page(request.GET.get("page"))
+    page = paged(request, actions.decisions_of(project))
     return render(request, "review/decisions.html", {"project": project, "page": page})

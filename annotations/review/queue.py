@@ -3,14 +3,15 @@
 import polars as pl
 from django.db.models import F, Q
 
+from annotations.dashboard.listing import Listing
 from annotations.database import frame
 from annotations.models import Flag, Item, Project
 from annotations.runs.final import final_labels
 
-COLUMNS = ["item_id", "item", "label", "confidence", "margin", "status", "reason"]
+COLUMNS = ["item_id", "item", "label", "confidence", "margin", "status", "reason", "turn"]
 
 
-def review_queue(project: Project, labels: pl.DataFrame | None = None) -> pl.DataFrame:
+def review_queue(project: Project, labels: pl.DataFrame | None = None) -> Listing:
     """Flagged items, then ties, then the lowest margins. Pass `final_labels` if they are at hand.
 
     A known label takes an item out of the queue, until someone flags it.
@@ -23,13 +24,14 @@ def review_queue(project: Project, labels: pl.DataFrame | None = None) -> pl.Dat
     is_flagged = pl.col("item_id").is_in(flagged["item_id"].implode())
     first = flagged.join(labels.filter(is_flagged), on="item_id", how="left", maintain_order="left")
     first = first.with_columns(
-        pl.col("status").fill_null("unlabelled"), item="key", reason=pl.lit("flagged")
+        pl.col("status").fill_null("unlabelled"), item="key", reason=pl.lit("flagged"), turn=-1.0
     )
     tie = pl.col("status") == "tie"
     rest = (
         labels.lazy()
         .filter(pl.col("status").is_in(["ok", "tie", "inferred"]), ~is_flagged)
-        .sort("margin", maintain_order=True)
-        .with_columns(reason=pl.when(tie).then(pl.lit("tie")).otherwise(pl.lit("margin")))
+        .with_columns(
+            reason=pl.when(tie).then(pl.lit("tie")).otherwise(pl.lit("margin")), turn="margin"
+        )
     )
-    return pl.concat([first.select(COLUMNS), rest.select(COLUMNS).collect()])
+    return Listing(pl.concat([first.select(COLUMNS), rest.select(COLUMNS).collect()]), ["turn"])

@@ -3,23 +3,31 @@
 import polars as pl
 
 from annotations import stored
+from annotations.dashboard.listing import Listing
 from annotations.models import Decision, Project, Run
 from annotations.runs import results
-from annotations.runs.final import gold_labels, settle
+from annotations.runs.final import class_name, gold_labels
 
 
-def changed_labels(project: Project, before: Run, after: Run) -> pl.DataFrame:
+def changed_labels(project: Project, before: Run, after: Run) -> Listing:
     """item_id, item, label and margin, and `before` and `margin_before`; the surest change first.
 
     Items with a known label are left out, since no run changes theirs.
     """
-    gold, classes = gold_labels(project), stored.classes(project)
-    decisions = stored.decisions(Decision.objects.filter(project=project))
-    old, new = (
-        settle(results.labels(run), gold=gold, decisions=decisions, classes=classes)
-        for run in (before, after)
+    old = results.labels(before).select("item_id", before_id="label_id", margin_before="margin")
+    # Both are sorted by id, which a join makes use of.
+    both = (
+        results.labels(after)
+        .set_sorted("item_id")
+        .join(old.set_sorted("item_id"), on="item_id", maintain_order="left")
     )
-    old = old.select("item_id", before="label", margin_before="margin")
-    both = new.select("item_id", "item", "label", "margin").join(old, on="item_id")
-    changed = both.filter(pl.col("label").ne_missing(pl.col("before")))
-    return changed.sort(-pl.col("margin"), "item_id")
+    changed = both.filter(pl.col("label_id").ne_missing(pl.col("before_id")))
+    known = pl.concat(
+        [gold_labels(project), stored.decisions(Decision.objects.filter(project=project))]
+    )
+    changed = changed.join(known, on="item_id", how="anti", maintain_order="left")
+    classes = stored.classes(project)
+    named = changed.with_columns(
+        label=class_name("label_id", classes), before=class_name("before_id", classes)
+    )
+    return Listing(named, ["-margin"])

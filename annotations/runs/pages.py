@@ -1,5 +1,6 @@
+from typing import Any
+
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -30,8 +31,8 @@ def runs(request: UserRequest, project: Project) -> HttpResponse:
         with errors_on(form):
             run = actions.start_run(project=project, by=request.user, **form.choice())
             return redirect("run-progress", project.pk, run.pk)
-    history = Paginator(runs_of(project).defer("trace", "classes"), 25)
-    context = {"project": project, "form": form, "page": history.get_page(request.GET.get("page"))}
+    history = listing.paged(request, runs_of(project).defer("trace", "classes"))
+    context = {"project": project, "form": form, "page": history}
     return render(request, "runs/runs.html", context)
 
 
@@ -59,7 +60,7 @@ def one_run(request: UserRequest, project: Project, run_id: int) -> HttpResponse
     wanted = [request.GET.get("with"), str(project.current_run_id), *others]
     other = next((others[key] for key in wanted if key in others), None)
     sides = [each for each in (run, other) if each] if run.state == State.DONE else []
-    context = {
+    context: dict[str, Any] = {
         "project": project,
         "run": run,
         "other": other,
@@ -68,8 +69,8 @@ def one_run(request: UserRequest, project: Project, run_id: int) -> HttpResponse
         "charts": charts.diagnostics(sides) if any(len(s.trace) > 1 for s in sides) else [],
     }
     if other and sides and not run.pruned:
-        page, shown = listing.paged(request, changed_labels(project, other, run))
-        context |= {"compared": True, "page": page, "changes": with_previews(project, shown)}
+        page = listing.paged(request, changed_labels(project, other, run))
+        context |= {"compared": True, "page": page, "changes": with_previews(project, page)}
     return render(request, "runs/run.html", context)
 
 

@@ -110,7 +110,7 @@ def probabilities_of(run: Run, item_id: int) -> dict[int, float]:
     return {int(column.name): column[0] for column in found} if len(found) else {}
 
 
-def from_parquet(blocks: Iterable[bytes]) -> pl.DataFrame:
+def from_parquet(blocks: Iterable[bytes | memoryview]) -> pl.DataFrame:
     parts = [pl.read_parquet(BytesIO(block)) for block in blocks]
     return pl.concat(parts, rechunk=True) if parts else pl.DataFrame(schema=COLUMNS)
 
