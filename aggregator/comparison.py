@@ -11,7 +11,7 @@ import numpy as np
 
 from aggregator import METHODS, aggregate, formats, metrics
 from aggregator.errors import InputError
-from aggregator.inputs import load, take_read_options
+from aggregator.inputs import load
 from aggregator.methods import find_method
 from aggregator.votes import Votes
 
@@ -82,10 +82,13 @@ def load_task(folder: str | Path, *, name: str = "", **options: Any) -> Task:
     for stem in ("votes", "truth"):
         if not files[stem]:
             raise InputError(f"{folder} has no {stem} file ({stem}.csv).")
-    votes, _ = load(files["votes"], files["clusters"], files["gold"], take_read_options(options))
-    known = formats.read(Path(str(files["truth"])), kind="gold", classes=votes.classes).gold
+    reading = formats.ReadOptions(**options)
+    votes, _ = load(files["votes"], files["clusters"], files["gold"], reading)
+    decoding = formats.ReadOptions(encoding=reading.encoding)
+    known = formats.read(str(files["truth"]), kind="gold", options=decoding, classes=votes.classes)
     codes = {label: code for code, label in enumerate(votes.classes)}
-    answers = {item: codes.get(label, len(codes)) for item, label in known["item", "label"].rows()}
+    rows = known.gold["item", "label"].rows()
+    answers = {item: codes.get(label, len(codes)) for item, label in rows}
     truth = np.array([answers.get(item, -1) for item in votes.items], np.int32)
     truth[votes.gold >= 0] = -1  # a method is told these
     if not ((truth >= 0) & (truth < len(codes))).any():

@@ -5,9 +5,6 @@ python -m benchmarks.ensembles [tables] [growth] [content]
 Exits with 1 if a target is missed.
 """
 
-import argparse
-import os
-import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -23,6 +20,7 @@ from aggregator.clusterings import from_texts, from_vectors
 from aggregator.comparison import Task, compare, load_task, load_tasks, score
 from aggregator.comparison_report import Table, as_text
 from aggregator.methods.ensembles import ENSEMBLE_METHODS
+from benchmarks.parts import run_parts
 
 ENSEMBLES = [method.name for method in ENSEMBLE_METHODS]
 FREE_BC3E = "bc3e:min_variance=0.001,max_drift=8"
@@ -170,19 +168,5 @@ def cost(work: Callable[[], object]) -> tuple[float, float]:
     return seconds, peak / 1e6
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (tables, growth, content)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
-    shared = Path(os.environ.get("TALLYARD_SHARED", "../shared"))
-    parser.add_argument("--data", type=Path, default=shared / "data")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(parts):
-        parser.error(f"no such part: {', '.join(unknown)}")
-    missed = [miss for name in arguments.parts or parts for miss in parts[name](arguments.data)]
-    if missed:
-        sys.exit("Missed: " + "; ".join(missed))
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, [tables, growth, content])

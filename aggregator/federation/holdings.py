@@ -10,6 +10,7 @@ import polars as pl
 from scipy.sparse import block_array, csgraph
 
 from aggregator.formats.labels import spellings
+from aggregator.frames import codes
 from aggregator.methods.ensembles.memberships import cluster_matrix
 from aggregator.result import Result
 from aggregator.votes import Votes
@@ -53,8 +54,8 @@ class Holdings:
     def in_classes(self, classes: Sequence[str]) -> Votes:
         """The votes, with their labels as codes among all sites' classes."""
         spelled = spellings(dict.fromkeys(self.votes.classes, 1), classes)
-        codes = np.array([classes.index(spelled[own]) for own in self.votes.classes], np.int32)
-        return replace(self.votes, classes=classes, label=codes[self.votes.label])
+        moved = np.array([classes.index(spelled[own]) for own in self.votes.classes], np.int32)
+        return replace(self.votes, classes=classes, label=moved[self.votes.label])
 
 
 class SiteResult(Result):
@@ -100,20 +101,16 @@ def _encode(votes: pl.DataFrame, clusters: pl.DataFrame) -> tuple[Votes, pl.Data
         annotators=workers.to_list(),
         classes=labels.to_list(),
         clusterings=clusterings.to_list(),
-        item=_codes(votes["item"], items),
-        annotator=_codes(votes["worker"], workers),
-        label=_codes(votes["label"], labels),
-        cluster_item=_codes(clusters["item"], items),
-        clustering=_codes(clusters["clustering"], clusterings),
-        cluster=_codes(clusters["cluster"], ids),
+        item=codes(votes["item"], items),
+        annotator=codes(votes["worker"], workers),
+        label=codes(votes["label"], labels),
+        cluster_item=codes(clusters["item"], items),
+        clustering=codes(clusters["clustering"], clusterings),
+        cluster=codes(clusters["cluster"], ids),
     )
     graph = encoded.graph
     model, answer = graph.model[graph.vote_groups :], graph.answer[graph.vote_groups :]
     return encoded, pl.DataFrame([clusterings.gather(model - len(workers)), ids.gather(answer)])
-
-
-def _codes(column: pl.Series, names: pl.Series) -> np.ndarray:
-    return column.cast(pl.Enum(names)).to_physical().to_numpy()
 
 
 def _digests(key: bytes, names: Iterable[str]) -> list[str]:

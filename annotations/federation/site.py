@@ -73,8 +73,9 @@ def _read(arguments: argparse.Namespace) -> Holdings:
                 "The items are keyed by row number, which other sites would mistake for theirs. "
                 "Name the key's column with --item, or pass --own-items."
             )
-        votes = reading.votes
+        votes, clusters = reading.votes, reading.clusters
     if arguments.clusters:
-        clusters = formats.read(arguments.clusters, kind="clusters").clusters
+        decoding = formats.ReadOptions(encoding=arguments.encoding)
+        clusters = formats.read(arguments.clusters, kind="clusters", options=decoding).clusters
     secret = os.environ.get("TALLYARD_SITE_SECRET", "")
     return Holdings(votes, clusters, secret=secret, own_items=arguments.own_items)

@@ -33,7 +33,7 @@ def test_no_name_and_no_seed_changes_a_result(method):
     votes, clusters, _ = job(sparse=True)
 
     def flip(name):
-        return "".join(chr(0x200 - ord(letter)) for letter in name)  # reverses the sorted order
+        return "".join(chr(0x5000 - ord(letter)) for letter in name)  # reverses the sorted order
 
     plain = aggregate(votes, method, clusters)
     votes, clusters = ([(i, flip(m), flip(a)) for i, m, a in t[::-1]] for t in (votes, clusters))
