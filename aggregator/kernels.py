@@ -11,9 +11,10 @@ kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"}, e
 LEAST_LOG = -200.0  # a floor that keeps exp clear of zero and of slow denormal numbers
 
 
-def collect(graph: Graph, by_item: np.ndarray) -> np.ndarray:
+def collect(graph: Graph, by_item: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """AᵀU: for each group, the sum of its items' rows."""
-    sums = np.zeros((len(graph.model), by_item.shape[1]))
+    sums = np.empty((len(graph.model), by_item.shape[1])) if out is None else out
+    sums.fill(0)
     _collect(graph.starts, graph.group, np.ascontiguousarray(by_item, float), sums)
     return sums
 

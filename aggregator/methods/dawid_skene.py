@@ -25,11 +25,9 @@ def estimates(votes: Votes, *, smoothing: float) -> Iterator[Estimate]:
         others = (table.sum(axis=1) - table[own]) / max(classes - 1, 1)
         weights = np.log(table[own] / np.maximum(others, 1e-12))
         scores = kernels.spread(graph, np.log(table, out=table))
-        del table  # with many classes it is the largest array
         scores = kernels.softmax(scores, np.log(kernels.column_sums(probabilities) + smoothing))
         probabilities = votes.pin_gold(scores)
-        table = kernels.collect(graph, probabilities)
-        yield Estimate(probabilities, weights, table)
+        yield Estimate(probabilities, weights, kernels.collect(graph, probabilities, out=table))
 
 
 @kernels.kernel

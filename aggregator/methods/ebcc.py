@@ -4,7 +4,7 @@ Each class has subtypes, and each annotator a confusion row for every subtype. M
 
     ρ_ikm ∝ exp(E log τ_k + E log π_km + Σ_w E log v_wkm(w's answer))
 
-This is one run. Its random start follows each item's votes and not its row, so order changes nothing.
+This is one run. Its random start follows an item's votes, so the order of rows changes nothing.
 """
 
 from collections.abc import Iterator

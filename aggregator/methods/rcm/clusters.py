@@ -55,7 +55,7 @@ class ClusterEvidence:
         return Estimate(probabilities, np.concatenate([from_votes.weights, self.weights]))
 
     def _left_out(self, weights: np.ndarray) -> np.ndarray:
-        """For items with votes or gold: Σ weight × (their cluster's shares without them − prior)."""
+        """For items with votes or gold: Σ weight × (a cluster's shares without them − prior)."""
         scale = weights / (self.sizes - 1)
         own = (self.witnesses @ scale)[:, None] * self.own
         return self.witnesses @ (self.sums * scale[:, None]) - own

@@ -27,7 +27,7 @@ PRIOR_ITEMS = 5.0  # a class, for the class prior
 
 
 def class_prior(totals: np.ndarray) -> np.ndarray:
-    """From each class's total vote share. It is never refitted: with few votes it would run away."""
+    """From each class's total vote share. Never refitted: with few votes it would run away."""
     return (totals + PRIOR_ITEMS) / (totals + PRIOR_ITEMS).sum()
 
 

@@ -109,7 +109,7 @@ def _covariance(
     accuracy: np.ndarray,
     classes: int,
 ) -> tuple[float, float]:
-    """Σ ⟨r, r′⟩ over ordered pairs of votes on an item, expected under `posterior`; and their number.
+    """The expected Σ ⟨r, r′⟩ over ordered pairs of votes on an item, and the number of pairs.
 
     r is a vote as a one-hot row, less what its annotator's accuracy predicts. The product has two
     parts: being right together, and giving the same wrong answer.
