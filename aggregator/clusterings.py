@@ -6,7 +6,7 @@ fine ones are purer. All this is fitted on a sample, and every other item joins 
 neighbour, so time and memory grow linearly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import polars as pl
@@ -28,6 +28,7 @@ ITEMS_PER_CLUSTER = 4  # at least, on average: smaller clusters pool nothing
 SAMPLE = 5_000
 NEIGHBOURS = 8
 DIMENSIONS = 64
+WIDEST = 2  # times the median spread; wider columns are scaled down
 TEXT_SAMPLE = 20_000
 MOST_CHARACTERS = 2_000  # of each text
 STEM = 6  # letters of a word that count: crude, but the same for every language
@@ -83,19 +84,28 @@ def _clusterings(source: str, points: np.ndarray, classes: int, seed: int) -> di
     sample = np.unique(points[order[_sample(len(points), SAMPLE, seed)]], axis=0)
     if len(sample) < 2:
         raise InputError(f"Clustering needs at least two items that differ in their {source}.")
-    if min(sample.shape) > DIMENSIONS:
-        axes = PCA(DIMENSIONS, svd_solver="randomized", random_state=seed).fit(sample)
-        sample, points = axes.transform(sample), axes.transform(points)
+    project = _projection(sample, seed)
+    sample = project(sample)
     most = min(MOST_CLUSTERS, max(len(sample) // ITEMS_PER_CLUSTER, classes, 2), len(sample))
     sizes = sorted({min(max(classes, 2) * times, most) for times in CLUSTERS_PER_CLASS})
     modes = _walk_modes(sample, sizes[-1], seed)
-    nearest = pairwise_distances_argmin(points, sample)
-    return {
-        f"{source}-{size}": KMeans(size, n_init=3, random_state=seed).fit_predict(
-            normalize(modes[:, :size])
-        )[nearest]
-        for size in sizes
-    }
+    batches = (project(points[start : start + BATCH]) for start in range(0, len(points), BATCH))
+    nearest = np.concatenate([pairwise_distances_argmin(batch, sample) for batch in batches])
+    cuts = {}
+    for size in sizes:
+        codes = KMeans(size, n_init=3, random_state=seed).fit_predict(normalize(modes[:, :size]))
+        cuts[f"{source}-{size}"] = codes[nearest]
+    return cuts
+
+
+def _projection(sample: np.ndarray, seed: int) -> Callable[[np.ndarray], np.ndarray]:
+    """Into a few dimensions, where no column counts for much more only because of its unit."""
+    centre, spread = sample.mean(axis=0), sample.std(axis=0, dtype=float)
+    unit = np.maximum(spread, WIDEST * np.median(spread[spread > 0])).astype(np.float32)
+    if min(sample.shape) <= DIMENSIONS:
+        return lambda rows: (rows - centre) / unit
+    axes = PCA(DIMENSIONS, svd_solver="randomized", random_state=seed).fit(sample / unit)
+    return lambda rows: axes.transform(rows / unit)
 
 
 def _walk_modes(points: np.ndarray, count: int, seed: int) -> np.ndarray:

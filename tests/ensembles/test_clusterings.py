@@ -78,6 +78,12 @@ def test_bad_vectors_are_refused(vectors):
         from_vectors(vectors, classes=2)
 
 
+def test_a_column_in_large_units_does_not_drown_the_others():
+    vectors, truth = make_blobs(300, 6, centers=3, random_state=0)
+    vectors[:, 0] = np.random.default_rng(0).normal(5e6, 1e5, 300)
+    assert homogeneity_score(truth, from_vectors(vectors, classes=3)["vectors-6"]) > 0.9
+
+
 def test_one_vote_in_twenty_labels_the_digits():
     pixels, truth = load_digits(return_X_y=True)
     found = from_vectors(pixels, classes=10)
