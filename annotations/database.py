@@ -1,6 +1,9 @@
 """Writing in turns, and moving many rows without the cost of model instances."""
 
+import errno
 import fcntl
+import math
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
@@ -17,6 +20,7 @@ WRITE_CHUNK = 10_000  # rows in one transaction: voters wait for one chunk at mo
 READ_CHUNK = 50_000
 LIST_CHUNK = 5000
 STATEMENT_ROWS = 250
+RESERVED_BYTES = 32 * 2**20
 
 
 @contextmanager
@@ -42,8 +46,19 @@ def file_lock(name: str) -> Iterator[IO[bytes]]:
         yield lock
 
 
+def require_room() -> None:
+    """Stop a large write short of a full disk, where not even its own clean-up could run."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT * FROM pragma_freelist_count, pragma_page_size")
+            reusable = math.prod(cursor.fetchone())
+        if shutil.disk_usage(settings.DATA_DIR).free + reusable < RESERVED_BYTES:
+            raise OSError(errno.ENOSPC, "The disk is nearly full")
+
+
 def insert(model: type[models.Model], rows: pl.DataFrame, **constants: int | None) -> None:
     """Insert a frame whose columns are named as the table's are."""
+    require_room()
     rows = rows.with_columns(**constants)
     insert_rows(model, rows.columns, zip(*(column.to_list() for column in rows), strict=True))
 

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 
 from annotations import stored
 from annotations.content import media_type
-from annotations.database import WRITE_CHUNK, frame, insert, writing
+from annotations.database import WRITE_CHUNK, frame, insert, require_room, writing
 from annotations.imports.media_zips import MediaZip
 from annotations.imports.plan import Plan, with_ids
 from annotations.jobs import progress
@@ -90,4 +90,5 @@ def write_media(source: Import, media: MediaZip) -> None:
     for number, (file, entry) in enumerate(zip(files, media.entries.values(), strict=True)):
         progress.report(source, number / len(files), "Unpacking the zip")
         if not default_storage.exists(path := str(file["path"])):
+            require_room()
             default_storage.save(path, ContentFile(media.archive.read(entry)))

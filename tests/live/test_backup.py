@@ -12,7 +12,8 @@ FILES = ["probabilities.csv", "votes.csv", "clusters.csv", "annotators.csv", "ag
 
 def everything(client):
     paths = [*FILES, "media/?name=digit-001.png"]
-    return {path: client.get(f"1/{path}").content for path in paths}
+    replies = {path: client.get(f"1/{path}") for path in paths}
+    return {path: r.json() if path.endswith("/") else r.content for path, r in replies.items()}
 
 
 def test_a_running_site_moves_from_sqlite_to_postgresql_and_back(tmp_path):

@@ -137,14 +137,14 @@ def test_a_full_disk_gives_a_clear_error_and_a_whole_database(tmp_path):
     site = Site(tmp_path, env=EMBEDDED)
     owner = site.client("owner", admin=True)
     shutil.copytree(tmp_path / "data", tmp_path / "seed")
-    small_disk = 'mount -t tmpfs -o size=16m none data && cp seed/* data && exec "$@"'
+    small_disk = 'mount -t tmpfs -o size=48m none data && cp seed/* data && exec "$@"'
     site.command = [*unshare, "sh", "-c", small_disk, "sh", *site.command]
     with site:
         disk = Path(f"/proc/{site.process.pid}/root{tmp_path}/data")
         project = project_with_items(owner, 2000)
         confirmed = [vote(owner, project)]
         with pytest.raises(OSError, match="No space"):
-            (disk / "filler").write_bytes(bytes(16 * 2**20))
+            (disk / "filler").write_bytes(bytes(48 * 2**20))
         with pytest.raises(requests.HTTPError, match=r"507 .*disk is full"):
             for _ in range(2000):
                 confirmed.append(vote(owner, project))
