@@ -13,6 +13,8 @@ from aggregator.statistics.annotators import wilson
 
 MOST_FOLDS = 5
 WORK = 2e7  # for all folds together, in answers × classes × iterations
+LONG_RUN = 2e8  # by the same measure; a fold of such a run stops early
+BRIEF_ITERATIONS = 20  # later ones move few labels
 
 
 class GoldAccuracy(NamedTuple):
@@ -31,6 +33,9 @@ def gold_accuracy(result: Result, gold: np.ndarray) -> GoldAccuracy | None:
         return None
     work = len(votes.graph.group) * len(votes.classes) * len(result.trace)
     folds = int(np.clip(WORK // work, 1, min(MOST_FOLDS, len(scored))))
+    params = dict(result.params)
+    if work > LONG_RUN:
+        params["iterations"] = min(params["iterations"], BRIEF_ITERATIONS)
     if folds > 1:  # dealt by class and key, so that the order of rows changes nothing
         keys = pl.DataFrame(
             {"gold": gold[scored], "key": [votes.items[i] for i in scored.tolist()]}
@@ -41,7 +46,7 @@ def gold_accuracy(result: Result, gold: np.ndarray) -> GoldAccuracy | None:
     for fold in range(folds):
         hidden, known = scored[fold::folds], votes.gold.copy()
         known[hidden] = -1
-        blind = aggregate(replace(votes, gold=known), result.method, **result.params)
+        blind = aggregate(replace(votes, gold=known), result.method, **params)
         hits += credit(blind.probabilities[hidden], gold[hidden]).sum()
     accuracy = np.array(hits / len(scored))
     low, high = wilson(accuracy, np.array(len(scored)))

@@ -8,8 +8,8 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 
 from aggregator import InputError, aggregate
 from aggregator.statistics import agreement_of, measure
+from benchmarks.annotators import planted, votes_of
 from tests.needs import shared
-from tests.statistics.crowds import planted, votes_of
 
 
 def real(name):

@@ -6,7 +6,7 @@ import pytest
 
 from aggregator import aggregate
 from aggregator.statistics import measure
-from tests.statistics.crowds import planted, votes_of
+from benchmarks.annotators import CROWDS, flagged_shares, planted, votes_of
 
 
 def table(votes, **options):
@@ -17,23 +17,11 @@ def flags(votes, **options):
     return table(votes, **options)["flags"].list.join(",").to_numpy()
 
 
-@pytest.mark.parametrize(
-    "crowd",
-    [
-        {"classes": 2, "accuracy": (0.75, 0.95)},
-        {"classes": 3},
-        {"classes": 3, "spam": ["random"]},
-        {"classes": 4, "per_item": 3, "accuracy": (0.6, 0.9)},
-        {"classes": 10, "accuracy": (0.5, 0.9)},
-    ],
-    ids=str,
-)
+@pytest.mark.parametrize("crowd", CROWDS, ids=str)
 def test_spammers_are_flagged_and_the_honest_are_not(crowd):
-    crowds = [planted(seed, **crowd) for seed in range(10)]
-    flagged = np.concatenate([flags(votes) != "" for votes, _, _ in crowds])
-    spammer = np.concatenate([behaviour != "" for _, _, behaviour in crowds])
-    assert flagged[spammer].mean() >= 0.95
-    assert flagged[~spammer].mean() <= 0.02
+    spammers, honest = flagged_shares(range(10), **crowd)
+    assert spammers >= 0.95
+    assert honest <= 0.02
 
 
 def test_a_flag_names_the_behaviour():

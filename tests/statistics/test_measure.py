@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from aggregator import aggregate
 from aggregator.statistics import gold, label_summary, measure, report
+from benchmarks.annotators import planted, votes_of
 from tests.needs import ROOT
-from tests.statistics.crowds import planted, votes_of
 
 ROWS = st.lists(
     st.tuples(st.integers(0, 12), st.integers(0, 3), st.integers(0, 2)), min_size=1, max_size=60
