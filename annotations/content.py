@@ -22,6 +22,7 @@ MEDIA_TYPES = {
     ".flac": "audio/flac",
     ".m4a": "audio/mp4",
 }
+EMBEDDED_IMAGES = tuple(f"data:{kind};base64," for kind in MEDIA_TYPES.values() if "image" in kind)
 FIELD_WORDS = {"image": ("image", "img", "photo", "picture"), "audio": ("audio", "sound")}
 
 
@@ -41,6 +42,8 @@ def fields_of(project_id: int, content: str) -> list[Field]:
 
 def describe(project_id: int, name: str, value: str) -> Field:
     address = value.strip()
+    if address.startswith(EMBEDDED_IMAGES):
+        return Field(name=name, type="image", value=address)
     if address.startswith(("http://", "https://")) and not any(map(str.isspace, address)):
         if kind := kind_of_address(name, address):
             return Field(name=name, type=kind, value=address)

@@ -25,7 +25,7 @@ const stop = () => times.push(performance.now() - pressed);
 new MutationObserver(() => requestAnimationFrame(() => setTimeout(stop)))
   .observe(document.getElementById("item"), { childList: true });
 """
-WEIGHT = """[...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")]
+WEIGHT = """["navigation", "resource"].flatMap((type) => performance.getEntriesByType(type))
   .reduce((sum, entry) => sum + entry.decodedBodySize, 0)"""
 
 

@@ -22,7 +22,8 @@ LINK = """
 from django.contrib.auth.models import User
 from annotations.models import Project
 from annotations.people.annotators import link_annotator
-link_annotator(project=Project.objects.get(pk={}), name="old", user=User.objects.get(username="veteran"))
+project, user = Project.objects.get(pk={}), User.objects.get(username="veteran")
+link_annotator(project=project, name="old", user=user)
 """
 
 
@@ -35,6 +36,7 @@ def timed(annotator: Annotator) -> dict[str, float]:
     return {
         "first_item_ms": round(1000 * (marks[0] - started), 1),
         "vote_ms": round(1000 * statistics.median(steps), 1),
+        "slowest_vote_ms": round(1000 * max(steps), 1),
     }
 
 

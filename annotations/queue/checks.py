@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from annotations.database import writing
 from annotations.models import Annotator, Gold, Item, LabelClass, Project, Seat, Vote
@@ -20,7 +20,7 @@ def checks_of(seat: Seat) -> QuerySet[Vote]:
 
 def score(seat: Seat) -> tuple[int, int]:
     """Right answers, and checks. They follow today's gold labels, should one be corrected."""
-    gold = Gold.objects.visible().filter(item=OuterRef("item")).order_by(F("id") * -1)
+    gold = Gold.objects.standing().filter(item=OuterRef("item"))
     latest = checks_of(seat).filter(id__gt=seat.scored_after).order_by("-id")[:SCORED_CHECKS]
     answers = latest.values_list("item", "label", Subquery(gold.values("label")[:1]))
     right = {item: label == truth for item, label, truth in reversed(list(answers)) if truth}
@@ -65,17 +65,15 @@ def answered_in_round(turn: Turn, item: Facts) -> bool:
 
 
 def feedback(item: Facts, label_id: int | None) -> dict[str, Any] | None:
-    truth = LabelClass.objects.filter(pk=item.gold).first()
-    return truth and {"correct": label_id == truth.pk, "label": truth.name}
+    if not (truth := LabelClass.objects.filter(pk=item.gold or 0).first()):
+        return None
+    return {"correct": label_id == truth.pk, "label": truth.name}
 
 
-def paused_annotators(project: Project) -> list[Annotator]:
-    """Each with their `right` answers among the `checked` ones."""
+def paused_annotators(project: Project) -> list[tuple[Annotator, int, int]]:
+    """Each with their right answers and their checks."""
     paused = Annotator.objects.filter(project=project, seat__paused=True).select_related("seat")
-    annotators = list(paused.order_by("name"))
-    for annotator in annotators:
-        annotator.right, annotator.checked = score(annotator.seat)
-    return annotators
+    return [(annotator, *score(annotator.seat)) for annotator in paused.order_by("name")]
 
 
 def resume(annotator: Annotator) -> None:

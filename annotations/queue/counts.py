@@ -5,12 +5,24 @@ from dataclasses import dataclass
 
 import polars as pl
 from django.contrib.auth.models import User
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
 from annotations import stored
 from annotations.adaptive import serving
 from annotations.database import LIST_CHUNK, frame, writing
-from annotations.models import Annotator, Flag, Gold, Import, Item, Job, Lapse, Project, Seat, Skip
+from annotations.models import (
+    Annotator,
+    Flag,
+    Gold,
+    Import,
+    Item,
+    Job,
+    Lapse,
+    Opening,
+    Project,
+    Seat,
+    Skip,
+)
 from annotations.queue import checks, finding, sql, turns
 
 
@@ -66,6 +78,7 @@ def advance_cursors(project: Project) -> None:
     """Pass long stretches of someone's own votes now, and not while they wait for an item."""
     busy = Q(imported=True) | Q(seat__labelled__gt=finding.WIDEST_SPAN)
     for annotator in Annotator.objects.filter(busy, project=project, user__isnull=False):
+        assert annotator.user_id
         arrived = False
         while not arrived:
             with writing():
@@ -77,6 +90,13 @@ def advance_cursors(project: Project) -> None:
                     finding.items(turn).in_order()
                     arrived = True
                 turn.save()
+
+
+def forget_deleted_ids() -> None:
+    """After a restore, the ids of rows that were deleted can be given out again."""
+    Seat.objects.update(item_cursor=0, opening_cursor=0, gold_cursor=0)
+    for table in (Skip, Lapse, Opening):
+        table.objects.exclude(Exists(Item.objects.filter(id=OuterRef("item")))).delete()
 
 
 def recount_job(job: Job) -> None:

@@ -35,7 +35,7 @@ def own_votes(project: Project, user: User, before: int | None) -> dict[str, Any
 
 def own_progress(project: Project, user: User) -> dict[str, int]:
     seat = seat_of(project, user)
-    if seat.goal is None or is_due(seat):
+    if seat.goal is None or is_due(seat, seat.goal):
         seat.goal = seat.labelled + items_left(project, seat)
         with writing():
             sql.lock(project.pk)
@@ -44,10 +44,10 @@ def own_progress(project: Project, user: User) -> dict[str, int]:
     return {"labelled": seat.labelled, "goal": seat.goal, "skipped": skipped}
 
 
-def is_due(seat: Seat) -> bool:
+def is_due(seat: Seat, goal: int) -> bool:
     """Estimates are rare: a fresh one after each vote would show which votes filled no slot."""
-    gap = max(FEWEST_BETWEEN_ESTIMATES, (seat.goal - seat.labelled) // 50)
-    return seat.labelled > seat.goal or seat.labelled - seat.goal_set_at >= gap
+    gap = max(FEWEST_BETWEEN_ESTIMATES, (goal - seat.labelled) // 50)
+    return seat.labelled > goal or seat.labelled - seat.goal_set_at >= gap
 
 
 def items_left(project: Project, seat: Seat) -> int:

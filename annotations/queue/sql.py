@@ -115,15 +115,18 @@ class Lane(NamedTuple):
 
 WINDOW_ROWS = 24
 TAKEABLE = f"i.filled + 0 BETWEEN %(low)s AND %(high)s AND {UNSEEN}"  # `+ 0`: not by that index
+# Each database seeks in the index item_slots only for its own form of this.
+AT_LEVEL = "filled = n" if connection.vendor == "sqlite" else "filled BETWEEN n AND n"
 
 ITEMS = Lane(
     # One seek for each number of filled slots, however many full items lie between.
-    first="""
+    first=f"""
         WITH RECURSIVE level(n) AS (
             SELECT CAST(%(low)s AS INTEGER) UNION ALL SELECT n + 1 FROM level WHERE n < %(high)s)
         SELECT MIN((
             SELECT id FROM annotations_item
-            WHERE project_id = %(project)s AND filled = n AND id > %(after)s ORDER BY id LIMIT 1))
+            WHERE project_id = %(project)s AND {AT_LEVEL} AND id > %(after)s
+            ORDER BY filled, id LIMIT 1))
         FROM level""",
     window=f"""
         SELECT i.id, i.id, i.filled FROM annotations_item i

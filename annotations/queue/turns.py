@@ -77,7 +77,7 @@ def begin(project: Project, user_id: int) -> Turn | None:
     if not (found := sql.rows(sql.SEAT, project=project.pk, user=user_id)):
         return None
     *columns, excluded, members, most_filled = found[0]
-    seat = Seat(*columns)
+    seat = Seat.from_db(None, sql.SEAT_COLUMNS, columns)
     turn = Turn(project, seat, columns, bool(excluded), members, most_filled == Item.NO_SLOTS)
     if turn.cap > seat.cursor_cap:
         seat.item_cursor = 0

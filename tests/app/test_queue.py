@@ -299,3 +299,23 @@ def test_every_item_ends_with_exactly_its_votes_whatever_people_do(cast, seed, m
     counted = votes_by_item(cast)
     assert {counted[f"i{n}"] for n in range(40) if f"i{n}" not in gold} == {2}
     assert {person.next()["state"] for person in people} == {"finished"}
+
+
+def test_freed_slots_are_found_after_a_restore_gives_ids_out_again(cast):
+    ann, bob = start(cast, 1, votes_per_item=1)
+    ann.next()
+    assert bob.next()["state"] == "wait"
+    Seat.objects.update(opening_cursor=10**9)
+    counts.forget_deleted_ids()
+    ann.post("skips", item="i0")
+    assert bob.key() == "i0"
+
+
+def test_a_late_vote_cannot_overspend_a_budget(cast):
+    ann, bob = start(cast, 5, adaptive=True, budget=1)
+    key = ann.key()
+    assert bob.next()["state"] == "wait"
+    ann.walk_away()
+    other = bob.key()
+    assert "budget" in ann.vote(key, status=400)["detail"]
+    assert bob.vote(other)["next"]["state"] == "finished"
