@@ -13,7 +13,6 @@ import numpy as np
 STRANGER = -1  # the code of a person who has cast no vote yet
 FIRST_SKILL = 0.6  # what a crowd is taken to have until its votes overlap
 HABIT_VOTES = 8  # an annotator's own answers are pooled with this many of the crowd's
-EVEN_SHARE = 0.3  # of the crowd's guesses, the share spread evenly over the classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +34,7 @@ class Reliabilities:
         keys = np.multiply(annotator, len(self.prior), dtype=np.int64) + label
         place = self.answer_keys.searchsorted(keys)
         own = self.answer_counts[place] * (self.answer_keys[place] == keys)
-        crowd = (1 - EVEN_SHARE) * self.prior[label] + EVEN_SHARE / len(self.prior)
-        return (own + HABIT_VOTES * crowd) / (self.cast[annotator] + HABIT_VOTES)
+        return (own + HABIT_VOTES * self.prior[label]) / (self.cast[annotator] + HABIT_VOTES)
 
     def weights(self, annotator: np.ndarray, label: np.ndarray) -> np.ndarray:
         """What each vote adds to the log odds of the class that it names."""
