@@ -29,6 +29,15 @@ def show(request: UserRequest, project: Project, name: str, **context: Any) -> H
     return render(request, f"dashboard/{name}.html", context)
 
 
+def percent_done(project: Project, progress: counts.Progress) -> int:
+    """Rounded down, so that 100 never comes early. Adaptive voting has no set number of votes."""
+    by_items = project.adaptive or not progress.wanted
+    done, whole = (
+        (progress.complete, progress.items) if by_items else (progress.filled, progress.wanted)
+    )
+    return 100 * done // max(whole, 1)
+
+
 @project_page(Role.ADMIN)
 def overview(request: UserRequest, project: Project) -> HttpResponse:
     progress = counts.progress(project)
@@ -49,8 +58,7 @@ def overview(request: UserRequest, project: Project) -> HttpResponse:
         project,
         "overview",
         **context,
-        # Rounded down, so that 100% is never shown too early.
-        progress_share=100 * progress.filled // max(progress.wanted, 1) / 100,
+        progress_percent=percent_done(project, progress),
         figures=run.summary.figures,
         summary=summary,
         wrong_share=summary.expected_wrong / max(summary.labelled, 1),
