@@ -95,6 +95,8 @@ def _plain_column(cells: pl.Series, longest: int) -> tuple[np.ndarray, list[str]
         cells = cells.cast(pl.String)
     if cells.null_count() or not (cells.dtype.is_integer() or cells.dtype == pl.String):
         return None
+    if cells.dtype.is_integer() and (dense := _dense_codes(cells.to_numpy())):
+        return dense
     distinct = cells.unique(maintain_order=True)
     texts = distinct.cast(pl.String)
     if cells.dtype == pl.String:
@@ -102,6 +104,17 @@ def _plain_column(cells: pl.Series, longest: int) -> tuple[np.ndarray, list[str]
         if (odd | (texts == cells.name)).any():
             return None
     return codes(cells, distinct), texts.to_list()
+
+
+def _dense_codes(keys: np.ndarray) -> tuple[np.ndarray, list[str]] | None:
+    """Small whole numbers need no hashing, which slows down once its table outgrows the cache."""
+    if keys.min() < 0 or keys.max() > 4 * len(keys):
+        return None
+    first_row = np.full(int(keys.max()) + 1, len(keys), np.int32)
+    np.minimum.at(first_row, keys, np.arange(len(keys), dtype=np.int32))
+    distinct = keys[np.sort(first_row[first_row < len(keys)])]
+    first_row[distinct] = np.arange(len(distinct))
+    return first_row[keys], pl.Series(distinct).cast(pl.String).to_list()
 
 
 def _from_pandas(frame: Any) -> pl.DataFrame:

@@ -19,9 +19,10 @@ def collect(graph: Graph, by_item: np.ndarray, out: np.ndarray | None = None) ->
     return sums
 
 
-def spread(graph: Graph, by_group: np.ndarray) -> np.ndarray:
+def spread(graph: Graph, by_group: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """AQ: for each item, the sum of its groups' rows."""
-    sums = np.zeros((len(graph.degrees), by_group.shape[1]))
+    sums = np.empty((len(graph.starts) - 1, by_group.shape[1])) if out is None else out
+    sums.fill(0)
     _spread(graph.starts, graph.group, np.ascontiguousarray(by_group, float), sums)
     return sums
 

@@ -34,7 +34,7 @@ class Scope:
             annotators=_pick(whole.annotators, self._annotators),
             classes=[whole.classes[code] for code in self.classes],
             clusterings=_pick(whole.clusterings, self._clusterings),
-            item=item_code[whole.item],
+            item=whole.item if self.reached.all() else item_code[whole.item],
             annotator=annotator,
             label=class_code[whole.label],
             cluster_item=item_code[whole.cluster_item[self._members]],

@@ -44,7 +44,8 @@ def estimates(votes: Votes, *, subtypes: int, seed: int) -> Iterator[Estimate]:
         scores = kernels.spread(graph, evidence.reshape(len(evidence), -1))
         scores[known] += ruled_out
         beliefs = kernels.softmax(scores, _log_prior(beliefs, shares))
-        by_class = evidence.mean(axis=2)
+        sizes = kernels.column_sums(beliefs).reshape(classes, subtypes)
+        by_class = np.einsum("gkm,km->gk", evidence, kernels.normalise(sizes))
         weights = (by_class[own] - by_class.mean(axis=1)) * classes / max(classes - 1, 1)
         yield Estimate(beliefs.reshape(-1, classes, subtypes).sum(axis=2), weights)
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from aggregator.iteration import Estimate
 from aggregator.methods.rcm.candidates import Candidates
-from aggregator.methods.rcm.confusions import Confusions
+from aggregator.methods.rcm.confusions import Confusions, starting_beliefs
 from aggregator.methods.rcm.pooling import pool
-from aggregator.methods.rcm.separation import separate
+from aggregator.methods.rcm.separation import nearest_classes, separate
 from aggregator.scope import Scope
 from aggregator.votes import Votes
 
@@ -36,11 +36,12 @@ def estimates(votes: Votes, *, alpha: float, eta: float) -> Iterator[Estimate]:
 def _from_votes(votes: Votes, alpha: float, eta: float) -> Iterator[Estimate]:
     candidates = Candidates.of(votes)
     confusions = Confusions(votes, candidates, alpha)
-    beliefs = confusions.start
+    nearest = nearest_classes(candidates, len(votes.classes))
+    beliefs = starting_beliefs(candidates)
     for iteration in count(1):
         beliefs, accuracy = confusions.step(beliefs)
         posterior = beliefs[:, 0] + beliefs[:, 1]
-        separated = separate(candidates, posterior, len(votes.classes), eta / np.sqrt(iteration))
-        beliefs *= (separated / posterior)[:, None]
+        separated = separate(candidates, posterior, nearest, eta / np.sqrt(iteration))
+        beliefs *= np.divide(separated, posterior, out=separated)[:, None]
         probabilities, weights = pool(votes, candidates, posterior, accuracy, confusions.prior)
         yield Estimate(probabilities, weights[votes.graph.model])

@@ -20,7 +20,6 @@ LEAST_TRUST = 0.1
 @dataclass(frozen=True, eq=False)
 class Candidates:
     starts: np.ndarray  # item i has the candidates starts[i]:starts[i + 1]
-    item: np.ndarray
     label: np.ndarray
     share: np.ndarray  # of the item's votes, weighted by their annotators' record on gold
     # Links each candidate to one cell for each vote on its item. A cell pairs the vote's group
@@ -39,7 +38,7 @@ class Candidates:
         keys = _cell_keys(graph.starts, graph.group, item, label, classes, links[-1])
         distinct, cell = renumber(keys)
         group, answer = (part.astype(np.int32) for part in np.divmod(distinct, classes))
-        return cls(starts, item, label, share, Graph(links, cell, group, answer, len(distinct)))
+        return cls(starts, label, share, Graph(links, cell, group, answer, len(distinct)))
 
 
 def _trust(votes: Votes) -> np.ndarray:

@@ -15,9 +15,8 @@ from aggregator.votes import Votes
 
 CLUSTER_ITEMS = 2.0  # pseudo-items at the class prior in every cluster
 RIDGE = 0.04  # on the weights, against the log likelihood of all items
-EVEN = 0.3  # the part of the total weight that the clusterings share equally
+EVEN = 0.5  # the part of the total weight that the clusterings share equally
 VOTE_ODDS = 3.0  # of a vote being right, as the fit assumes
-ON_VOTED = 1.0
 
 
 class ClusterEvidence:
@@ -49,7 +48,7 @@ class ClusterEvidence:
         """Pool with an estimate that covers only the voted items and the vote groups."""
         assert from_votes.weights is not None
         scores = self.scores + np.log(self.prior)
-        pooled = ON_VOTED * self.scores[self.voted] + np.log(from_votes.probabilities + 1e-12)
+        pooled = self.scores[self.voted] + np.log(from_votes.probabilities + 1e-12)
         scores[self.voted] = pooled / (1 + self.overlap)
         probabilities = self.votes.pin_gold(kernels.softmax(scores))
         return Estimate(probabilities, np.concatenate([from_votes.weights, self.weights]))

@@ -31,16 +31,20 @@ def class_prior(totals: np.ndarray) -> np.ndarray:
     return (totals + PRIOR_ITEMS) / (totals + PRIOR_ITEMS).sum()
 
 
+def starting_beliefs(candidates: Candidates) -> np.ndarray:
+    clear = 1 / (1 + np.exp(CLEAR_SLOPE * (CLEAR_SHARE - candidates.share)))
+    return np.column_stack([1 - clear, clear]) * candidates.share[:, None]
+
+
 class Confusions:
     def __init__(self, votes: Votes, candidates: Candidates, alpha: float) -> None:
         graph, cells, classes = votes.graph, candidates.cells, len(votes.classes)
         self.candidates = candidates
         self.pseudo_votes = alpha * classes
         self.prior = class_prior(np.bincount(candidates.label, candidates.share, classes))
-        clear = 1 / (1 + np.exp(CLEAR_SLOPE * (CLEAR_SHARE - candidates.share)))
-        self.start = np.column_stack([1 - clear, clear]) * candidates.share[:, None]
         # A lone vote always agrees with itself, which says nothing about its annotator.
-        self.worth = np.where(votes.gold >= 0, GOLD_WEIGHT, votes.vote_counts > 1)[candidates.item]
+        worth = np.where(votes.gold >= 0, GOLD_WEIGHT, votes.vote_counts > 1).astype(np.float32)
+        self.worth = np.repeat(worth, np.diff(candidates.starts))
 
         # One entry a cell. A row is an annotator's answers to one class.
         self.annotator, self.answer = graph.model[cells.model], graph.answer[cells.model]
@@ -49,7 +53,7 @@ class Confusions:
         habit = graph.sizes + HABIT_VOTES * classes * self.prior[graph.answer]
         habit /= (np.bincount(votes.annotator) + HABIT_VOTES * classes)[graph.model]
         self.habit = habit[cells.model]
-        first = kernels.collect(cells, self.start * self.worth[:, None])
+        first = kernels.collect(cells, starting_beliefs(candidates) * self.worth[:, None])
         self.anchor = ANCHOR * first
         self.given = np.bincount(self.annotator, first.sum(axis=1))
 
@@ -60,15 +64,16 @@ class Confusions:
         self.crowd = crowd / crowd.sum(axis=1, keepdims=True)  # class, answer, kind
 
     def step(self, beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The next beliefs, and each annotator's accuracy."""
+        """The next beliefs, written over these, and each annotator's accuracy."""
         candidates = self.candidates
-        weighted = beliefs * self.worth[:, None]
-        kinds = kernels.normalise(_totals(candidates.label, weighted, len(self.prior)) + 1)
-        counts = kernels.collect(candidates.cells, weighted)
+        beliefs *= self.worth[:, None]
+        kinds = kernels.normalise(_totals(candidates.label, beliefs, len(self.prior)) + 1)
+        counts = kernels.collect(candidates.cells, beliefs)
         counts *= 1 - ANCHOR
         counts += self.anchor
         accuracy = self._accuracy(counts)
-        scores = kernels.spread(candidates.cells, self._log_confusions(counts, accuracy))
+        evidence = self._log_confusions(counts, accuracy)
+        scores = kernels.spread(candidates.cells, evidence, out=beliefs)
         log_prior = np.log(kinds * self.prior[:, None])
         return _posterior(candidates.starts, candidates.label, scores, log_prior), accuracy
 

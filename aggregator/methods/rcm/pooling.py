@@ -16,8 +16,9 @@ from aggregator.votes import Votes
 
 VOTE_WEIGHT = 0.85  # of the weighted vote over √votes, against 1 for the log posterior
 DOUBT = 0.002  # added to the posterior, so that it cannot rule a class out alone
-SHARPNESS = 0.47  # the exponent on the pool for independent annotators
-DEPENDENCE_COST = 7.0
+SHARPNESS = 0.6  # the exponent on the pool for independent annotators
+DEPENDENCE_COST = 10.5
+FEW_VOTES = 1.6  # at this many votes an item, the exponent is halved
 USUAL_DEPENDENCE = 0.08  # assumed until the pairs of votes outweigh...
 USUAL_PAIRS = 30.0  # ...this many
 NOISE = 0.01  # spread evenly: even a unanimous crowd is sometimes wrong
@@ -45,7 +46,7 @@ def pool(
     shortlist = (candidates.starts, candidates.label)
     vote = WeightedVote(*_weighted_vote(ballots, shortlist, weights, len(prior)))
     # With few votes an item, dependence cannot be measured, and it is safer to assume some.
-    unseen = (len(votes.items) / len(votes.item)) ** 2
+    unseen = (FEW_VOTES * len(votes.items) / len(votes.item)) ** 2
     sharpness = SHARPNESS / (1 + DEPENDENCE_COST * dependence(votes, candidates, vote) + unseen)
     constants = (VOTE_WEIGHT, DOUBT, sharpness, NOISE)
     degrees = votes.graph.degrees

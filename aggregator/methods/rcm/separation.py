@@ -10,15 +10,23 @@ from aggregator.kernels import kernel
 from aggregator.methods.rcm.candidates import Candidates
 
 
-def separate(
-    candidates: Candidates, posterior: np.ndarray, classes: int, step: float
-) -> np.ndarray:
-    """u_j + step (u_j − u_d), where d is the class nearest to j, projected to the simplex."""
-    overlap = _overlap(candidates.starts, candidates.label, posterior, classes)
+def nearest_classes(candidates: Candidates, classes: int) -> np.ndarray:
+    """Row j shares 1 among the classes whose vote shares are nearest to class j's.
+
+    They are found once: a choice that flips between near equals would keep a run from settling.
+    """
+    overlap = _overlap(candidates.starts, candidates.label, candidates.share, classes)
     distances = overlap.diagonal() - 2 * overlap
     np.fill_diagonal(distances, np.inf)
-    nearest = distances <= distances.min(axis=1, keepdims=True) + 1e-9
-    mixing = (1 + step) * np.eye(classes) - step * nearest / nearest.sum(axis=1, keepdims=True)
+    nearest = distances <= distances.min(axis=1, keepdims=True) + 1e-6
+    return nearest / nearest.sum(axis=1, keepdims=True)
+
+
+def separate(
+    candidates: Candidates, posterior: np.ndarray, nearest: np.ndarray, step: float
+) -> np.ndarray:
+    """u_j + step (u_j − u_d), where d is the class nearest to j, projected to the simplex."""
+    mixing = (1 + step) * np.eye(len(nearest)) - step * nearest
     moved = _mix(candidates.starts, candidates.label, posterior, mixing)
     kernels.project_segments(moved, candidates.starts)
     return moved
