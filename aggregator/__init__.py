@@ -17,6 +17,8 @@ from aggregator.votes import Votes
 
 __all__ = ["METHODS", "InputError", "Result", "Step", "Votes", "aggregate", "warm_up"]
 
+MOST_PROBABILITIES = 500_000_000  # 4 GB a table, and a run holds about three
+
 
 def aggregate(
     votes: Any,
@@ -30,7 +32,7 @@ def aggregate(
 ) -> Result:
     """Find each item's label and class probabilities.
 
-    votes: a path, a pandas or polars frame, (item, worker, label) triples, or `Votes`.
+    votes: a path or a list of paths, a pandas or polars frame, (item, worker, label) triples, or `Votes`.
     clusters: a path, a frame, or (item, clustering, cluster) triples.
     gold: a path, a frame, (item, label) pairs, or a mapping from item to label.
     progress: called after each iteration with its number and the most that may run.
@@ -50,6 +52,11 @@ def aggregate(
     params = chosen.check(params)
     if not len(votes.item):
         raise InputError("There are no votes to aggregate.")
+    if len(votes.items) * len(votes.classes) > MOST_PROBABILITIES:
+        raise InputError(
+            f"{len(votes.items):,} items by {len(votes.classes):,} classes is past the limit of "
+            f"{MOST_PROBABILITIES:,} probabilities. Aggregate the items in parts."
+        )
     scope = Scope(votes, with_clusterings=chosen.uses_clusterings or chosen.needs_clusterings)
     if chosen.needs_clusterings and not scope.votes.clusterings:
         raise InputError(f"{chosen.name} needs at least one clustering of the voted items.")
@@ -76,5 +83,5 @@ def aggregate(
 def warm_up() -> None:
     """Compile the default method's kernels, or load them from disk, ahead of the first real run."""
     names = ["a", "b"]
-    codes = {"item": [0, 0, 1], "annotator": [0, 1, 0], "label": [0, 1, 1]}
+    codes: dict[str, Any] = {"item": [0, 0, 1], "annotator": [0, 1, 0], "label": [0, 1, 1]}
     aggregate(Votes.from_codes(items=names, annotators=names, classes=names, **codes))

@@ -134,7 +134,7 @@ def _pandas_series(column: Any) -> pl.Series:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb":
         return pl.Series(column.to_numpy())
     if getattr(column.dtype, "storage", None) == "pyarrow":
-        return pl.from_pandas(column)
+        return pl.Series(column)
     try:
         return pl.Series(np.asarray(column).tolist(), dtype=pl.String)
     except TypeError:  # some cell is missing, or is not text

@@ -80,7 +80,7 @@ class Result:
     @cached_property
     def label_codes(self) -> np.ndarray:
         """Positions in `classes`, or -1. Of tied classes, the first as text."""
-        as_text = np.array(sorted(range(len(self.classes)), key=self.classes.__getitem__))
+        as_text = self.votes.text_order
         codes = as_text[self._top[:, as_text].argmax(axis=1)]
         return np.where(self._unlabelled, -1, codes).astype(np.int32)
 

@@ -18,7 +18,7 @@ class Scope:
         self.reached = _reached(whole) if with_clusterings else whole.vote_counts > 0
         occurs = np.full(len(whole.classes), every_class)
         occurs[whole.label] = occurs[whole.gold[whole.gold >= 0]] = True
-        self.classes = np.array(sorted(np.flatnonzero(occurs), key=whole.classes.__getitem__))
+        self.classes = whole.text_order[occurs[whole.text_order]]
         self._members = self.reached[whole.cluster_item] & with_clusterings
         self._annotators, annotator = renumber(whole.annotator)
         self._clusterings, clustering = renumber(whole.clustering[self._members])

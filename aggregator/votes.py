@@ -74,6 +74,11 @@ class Votes:
         """How many votes each item has."""
         return np.bincount(self.item, minlength=len(self.items))
 
+    @cached_property
+    def text_order(self) -> np.ndarray:
+        """The classes' codes, sorted by name."""
+        return np.array(sorted(range(len(self.classes)), key=self.classes.__getitem__))
+
     def tallies(self) -> np.ndarray:
         """Items by classes: how many votes each class has."""
         shape = (len(self.items), len(self.classes))

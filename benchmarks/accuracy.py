@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -40,7 +41,7 @@ ABLATIONS: dict[str, dict[str, float]] = {
     "no class separation": {"eta": 0},
     "no weighted vote": {"pooling.VOTE_WEIGHT": 0},
     "no measured dependence": {"pooling.DEPENDENCE_COST": 0},
-    "no tempering": {"pooling.DEPENDENCE_COST": 0, "pooling.SHARPNESS": 1},
+    "no tempering": {"pooling.DEPENDENCE_COST": 0, "pooling.FEW_VOTES": 0, "pooling.SHARPNESS": 1},
 }
 RANGES = {
     "alpha": (2, 8),
@@ -50,15 +51,15 @@ RANGES = {
     "confusions.ANCHOR": (0.03, 0.25),
     "confusions.HABIT": (0.2, 0.8),
     "pooling.VOTE_WEIGHT": (0.4, 1.4),
-    "pooling.SHARPNESS": (0.35, 0.65),
-    "pooling.DEPENDENCE_COST": (3, 11),
+    "pooling.SHARPNESS": (0.4, 0.8),
+    "pooling.DEPENDENCE_COST": (5, 16),
 }
 SETTINGS_DRAWN = 60
 
 Cases = Sequence[Sequence[Task]]  # for each set, its draws
 
 
-def figures(cases: Cases, method: str = "rcm", **params: float) -> np.ndarray:
+def figures(cases: Cases, method: str = "rcm", **params: Any) -> np.ndarray:
     """One row a set: accuracy in percent and calibration error, as means over its draws."""
     scores = ([score(task, method, **params) for task in draws] for draws in cases)
     return np.array(

@@ -45,7 +45,8 @@ class Crowd:
         """Shuffled votes, and each item's class. Annotators know 20% to 90%, and guess the rest."""
         random, items = np.random.default_rng(0), self.votes // VOTES_AN_ITEM
         truth = random.integers(self.classes, size=items)
-        item, turn = np.divmod(random.permutation(self.votes), VOTES_AN_ITEM)
+        order = random.permutation(self.votes)
+        item, turn = order // VOTES_AN_ITEM, order % VOTES_AN_ITEM
         first = random.integers(self.annotators, size=items)
         stride = random.integers(1, self.annotators // VOTES_AN_ITEM, size=items)
         worker = (first[item] + turn * stride[item]) % self.annotators

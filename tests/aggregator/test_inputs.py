@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aggregator import InputError, aggregate
+from aggregator import InputError, Votes, aggregate
 from aggregator.formats import Source
 from tests.needs import ROOT
 
@@ -155,3 +155,9 @@ def test_importing_the_library_loads_nothing_heavy():
     )
     output = subprocess.check_output([sys.executable, "-c", check], cwd=ROOT, text=True)
     assert output.strip() == "set()"
+
+
+def test_too_many_probabilities_are_refused_before_any_are_stored():
+    names = {"items": range(10**6), "annotators": ["v"], "classes": list(map(str, range(1000)))}
+    with pytest.raises(InputError, match="past the limit"):
+        aggregate(Votes.from_codes(**names, item=[0], annotator=[0], label=[0]))

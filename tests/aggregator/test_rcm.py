@@ -21,7 +21,7 @@ def test_on_a_clean_crowd_it_matches_dawid_skene_and_is_calibrated(classes):
     assert result.converged
     assert share_right(result, truth) > share_right(aggregate(votes, "majority"), truth) + 0.03
     assert share_right(result, truth) > share_right(aggregate(votes, "dawid-skene"), truth) - 0.01
-    assert calibration_error(result, truth) < 0.09
+    assert calibration_error(result, truth) < 0.08
 
 
 def test_annotators_who_err_together_earn_less_confidence():

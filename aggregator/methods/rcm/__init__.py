@@ -43,5 +43,5 @@ def _from_votes(votes: Votes, alpha: float, eta: float) -> Iterator[Estimate]:
         posterior = beliefs[:, 0] + beliefs[:, 1]
         separated = separate(candidates, posterior, nearest, eta / np.sqrt(iteration))
         beliefs *= np.divide(separated, posterior, out=separated)[:, None]
-        probabilities, weights = pool(votes, candidates, posterior, accuracy, confusions.prior)
+        probabilities, weights = pool(votes, candidates, posterior, accuracy, confusions.sources)
         yield Estimate(probabilities, weights[votes.graph.model])

@@ -14,8 +14,8 @@ from aggregator.methods.rcm.confusions import class_prior
 from aggregator.votes import Votes
 
 CLUSTER_ITEMS = 2.0  # pseudo-items at the class prior in every cluster
-RIDGE = 0.04  # on the weights, against the log likelihood of all items
-EVEN = 0.5  # the part of the total weight that the clusterings share equally
+RIDGE = 0.02  # on the weights, against the log likelihood of all items
+EVEN = 0.25  # the part of the total weight that the clusterings share equally
 VOTE_ODDS = 3.0  # of a vote being right, as the fit assumes
 
 

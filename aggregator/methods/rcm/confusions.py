@@ -61,6 +61,7 @@ class Confusions:
         crowd = crowd.reshape(classes, classes, 2)
         crowd += CROWD_VOTES * (CROWD_SKILL * (classes * np.eye(classes) - 1) + 1)[:, :, None]
         self.crowd_accuracy = np.trace(crowd).sum() / crowd.sum()
+        self.sources = kernels.normalise(crowd.sum(axis=2).T.copy())  # P(class | answer)
         self.crowd = crowd / crowd.sum(axis=1, keepdims=True)  # class, answer, kind
 
     def step(self, beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,7 +3,7 @@
 That posterior treats votes as independent, so it is far too sure. It is pooled with a second base
 model, a vote weighted by each annotator's log odds, and tempered by how much more the annotators
 agree than independent ones would. The classes that are not an item's candidates act as one, the
-rest, and share its probability by their prior.
+rest, and share its probability by how often the crowd mistakes them for the candidates.
 """
 
 from typing import NamedTuple
@@ -38,19 +38,19 @@ def pool(
     candidates: Candidates,
     posterior: np.ndarray,
     accuracy: np.ndarray,
-    prior: np.ndarray,
+    sources: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Items' probabilities, and annotators' weights."""
-    weights = np.log(accuracy * (len(prior) - 1) / (1 - accuracy))
+    """Items' probabilities, and annotators' weights. `sources` is P(class | answer)."""
+    weights = np.log(accuracy * (len(sources) - 1) / (1 - accuracy))
     ballots = (votes.graph.starts, votes.annotator, votes.label)
     shortlist = (candidates.starts, candidates.label)
-    vote = WeightedVote(*_weighted_vote(ballots, shortlist, weights, len(prior)))
+    vote = WeightedVote(*_weighted_vote(ballots, shortlist, weights, len(sources)))
     # With few votes an item, dependence cannot be measured, and it is safer to assume some.
     unseen = (FEW_VOTES * len(votes.items) / len(votes.item)) ** 2
     sharpness = SHARPNESS / (1 + DEPENDENCE_COST * dependence(votes, candidates, vote) + unseen)
     constants = (VOTE_WEIGHT, DOUBT, sharpness, NOISE)
     degrees = votes.graph.degrees
-    pooled = _pool(shortlist, degrees, posterior, vote.evidence, vote.rest, prior, constants)
+    pooled = _pool(shortlist, degrees, posterior, vote.evidence, vote.rest, sources, constants)
     return votes.pin_gold(pooled), weights
 
 
@@ -148,12 +148,12 @@ def _pool(
     posterior: np.ndarray,
     evidence: np.ndarray,
     rest: np.ndarray,
-    prior: np.ndarray,
+    sources: np.ndarray,
     constants: tuple[float, float, float, float],
 ) -> np.ndarray:
     (starts, label), (vote_weight, doubt, sharpness, noise) = shortlist, constants
-    classes = len(prior)
-    pooled, scores = np.empty((len(rest), classes)), np.empty(classes)
+    classes = len(sources)
+    pooled, scores = np.zeros((len(rest), classes)), np.empty(classes)
     log_counts = np.log(np.arange(classes))
     for item in range(len(rest)):
         first, size = starts[item], starts[item + 1] - starts[item]
@@ -161,19 +161,28 @@ def _pool(
         # A lone vote has no other to depend on: the two models' exponents just sum to one.
         power = sharpness if degrees[item] > 1 else 1 / (1 + vote_weight)
         of_rest = np.log(rest[item] + doubt) + weight * log_counts[max(classes - size, 1)]
-        highest, others = of_rest, 1.0
+        highest = of_rest
         for one in range(size):
             believed = posterior[first + one] * (1 - rest[item])
             scores[one] = np.log(believed + doubt) + weight * evidence[first + one]
-            highest, others = max(highest, scores[one]), others - prior[label[first + one]]
+            highest = max(highest, scores[one])
         total = of_rest = np.exp(power * (of_rest - highest)) if size < classes else 0.0
         for one in range(size):
             scores[one] = np.exp(max(power * (scores[one] - highest), LEAST_LOG))
             total += scores[one]
         scale = (1 - noise) / total
-        by_prior = scale * of_rest / others if size < classes else 0.0
-        for column in range(classes):
-            pooled[item, column] = by_prior * prior[column] + noise / classes
+        if size < classes:
+            for one in range(first, first + size):
+                for column in range(classes):
+                    pooled[item, column] += sources[label[one], column]
+            for one in range(first, first + size):
+                pooled[item, label[one]] = 0
+            others = 0.0
+            for column in range(classes):
+                others += pooled[item, column]
+            part = scale * of_rest / others
+            for column in range(classes):
+                pooled[item, column] = part * pooled[item, column] + noise / classes
         for one in range(size):
             pooled[item, label[first + one]] = scale * scores[one] + noise / classes
     return pooled
