@@ -22,6 +22,7 @@ from aggregator.errors import InputError
 from annotations.backups import tables
 from annotations.database import writing
 from annotations.models import Import, MediaFile, Project, State
+from annotations.queue.counts import forget_deleted_ids
 from annotations.site.migrating import migrate
 
 
@@ -80,6 +81,7 @@ def restore(source: Path) -> None:
         raise InputError(f"{source} is not a whole Tallyard backup.") from error
     finally:
         migrate()
+    forget_deleted_ids()
 
 
 def load(archive: ZipFile, migration: str) -> None:

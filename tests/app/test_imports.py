@@ -227,6 +227,8 @@ def test_a_zip_of_media_becomes_items_for_members_only(cast, settings):
     assert (reply["Content-Type"], reply["X-Content-Type-Options"]) == ("image/png", "nosniff")
     assert "sandbox" in reply["Content-Security-Policy"]
     assert reply.getvalue() == b"<script>"
+    part = cast.annotator.get(f"{cast.api}media/?name=b.wav", headers={"Range": "bytes=1-"})
+    assert (part.status_code, part["Content-Range"], part.content) == (206, "bytes 1-3/4", b"IFF")
     assert cast.annotator.get(f"{cast.api}media/", {"name": "x.svg"}).status_code == 404
     assert cast.outsider.get(f"{cast.api}media/", {"name": "b.wav"}).status_code == 404
 
