@@ -5,8 +5,8 @@ import time
 from annotations.queue import sql
 
 TOP = 2**31 - 1
-SLOW_SECONDS = 0.003
-PATIENCE = 50  # a slow search is repeated only after so many times its length
+SLOW_SECONDS = 0.0005
+PATIENCE = 100  # a slow search is repeated only after so many times its length
 UNSEEN_BY_RANK = f"""
     SELECT i.id, i.paid, i.rank FROM annotations_openitem i
     WHERE i.project_id = %(project)s AND i.rank <= %(start)s AND {sql.UNSEEN}

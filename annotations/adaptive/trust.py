@@ -42,7 +42,9 @@ class Trust:
 
 
 def ballots_on(item_ids: Sequence[int]) -> Ballots:
-    found = sql.rows(f"{VOTES} ({', '.join(map(str, item_ids))})")
+    # As parameters, so that the database keeps the statement prepared.
+    ids = {f"i{place}": item_id for place, item_id in enumerate(item_ids)}
+    found = sql.rows(f"{VOTES} ({', '.join(f'%({name})s' for name in ids)})", **ids)
     return {(item, annotator): label for _, item, annotator, label in sorted(found)}
 
 
