@@ -32,7 +32,7 @@ def aggregate(
 ) -> Result:
     """Find each item's label and class probabilities.
 
-    votes: a path or a list of paths, a pandas or polars frame, (item, worker, label) triples, or `Votes`.
+    votes: one or more paths, a pandas or polars frame, (item, worker, label) triples, or `Votes`.
     clusters: a path, a frame, or (item, clustering, cluster) triples.
     gold: a path, a frame, (item, label) pairs, or a mapping from item to label.
     progress: called after each iteration with its number and the most that may run.

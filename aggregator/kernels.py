@@ -35,7 +35,7 @@ def weighted_tallies(votes: Votes, weights: np.ndarray) -> np.ndarray:
 
 
 def column_sums(rows: np.ndarray) -> np.ndarray:
-    return np.ones(len(rows)) @ rows  # many times faster than sum(axis=0) on narrow rows
+    return np.einsum("ij->j", rows)  # several times faster than sum(axis=0) on narrow rows
 
 
 def softmax(scores: np.ndarray, log_prior: np.ndarray | None = None) -> np.ndarray:

@@ -2,8 +2,9 @@
 
 python -m benchmarks.speed [peer] [scale]
 
-Votes are simulated. Each run has a process of its own, warmed up on a small frame. Exits with 1 if
-a target is missed, or cannot be checked because crowd-kit is missing.
+Votes are simulated. Each run has a process of its own, warmed up on a small frame. Times are CPU
+seconds of all its threads, which other work on the machine disturbs least. Exits with 1 if a
+target is missed, or cannot be checked because crowd-kit is missing.
 """
 
 import resource
@@ -88,9 +89,9 @@ def _measure(runner: Runner, crowd: Crowd, name: str, params: dict[str, Any]) ->
     frame, truth = crowd.simulate()
     times: list[float] = []
     while len(times) < REPEATS and sum(times) < 5:
-        started = time.perf_counter()
+        started = time.process_time()
         items, labels = runner(frame, name, params)
-        times.append(time.perf_counter() - started)
+        times.append(time.process_time() - started)
         right = truth[np.array(items, int)] == np.array(labels, int)
         del items, labels
     unit = 1 if sys.platform == "darwin" else 1024

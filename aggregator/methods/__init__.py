@@ -29,7 +29,7 @@ _TABLE = (
         "RCM for crowds",
         "The default. Learns how far to trust each annotator, and uses clusterings.",
         "rcm",
-        (*common(50, 2e-4), _SHRINKAGE, replace(_ETA, default=0.05)),
+        (*common(tol=2e-4), _SHRINKAGE, replace(_ETA, default=0.05)),
         uses_clusterings=True,
     ),
     Method("majority", "Majority vote", "Every vote counts the same.", "majority"),
