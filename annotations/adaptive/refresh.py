@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
+from django.db import connection
 from django.db.models import Max, QuerySet
 
 from aggregator import Result, Votes, adaptive
@@ -22,6 +23,7 @@ from annotations.runs.snapshot import Snapshot, take_snapshot
 QUICK_ROWS = 10_000
 BLOCK_CELLS = 2_000_000  # items times classes judged at once
 CHUNK = 2000  # rows written while voters wait
+ANALYSED_AFTER = 500  # rows written
 SLACK = 2 * LEVEL  # a rank that moved no further is left as it is
 ROW = {"id": pl.Int64, "rank": pl.Int64, "paid": pl.Int64}
 
@@ -101,7 +103,8 @@ def claim(outlook: Outlook, rules: adaptive.Rules, needed: int, since: QuerySet[
 
 def write(outlook: Outlook, wanted: pl.DataFrame, since: QuerySet[Vote]) -> None:
     ours = Outlook.objects.filter(pk=outlook.pk, read_at=outlook.read_at)
-    for chunk in changes(outlook.project, wanted).iter_slices(CHUNK):
+    changed = changes(outlook.project, wanted)
+    for chunk in changed.iter_slices(CHUNK):
         with writing():
             sql.lock(outlook.pk)
             if not ours.exists():
@@ -112,6 +115,8 @@ def write(outlook: Outlook, wanted: pl.DataFrame, since: QuerySet[Vote]) -> None
             )
             OpenItem.objects.filter(id__in=listed(rows["id"])).delete()
             insert(OpenItem, rows.drop_nulls(), project_id=outlook.pk)
+    if connection.vendor == "postgresql" and len(changed) > ANALYSED_AFTER:
+        sql.execute("ANALYZE annotations_openitem")  # or the queue sorts them for each vote
     with writing():
         ours.update(finished_at=time.time())
 

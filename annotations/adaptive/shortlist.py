@@ -7,11 +7,16 @@ from annotations.queue import sql
 TOP = 2**31 - 1
 SLOW_SECONDS = 0.0005
 PATIENCE = 100  # a slow search is repeated only after so many times its length
-UNSEEN_BY_RANK = f"""
-    SELECT i.id, i.paid, i.rank FROM annotations_openitem i
-    WHERE i.project_id = %(project)s AND i.rank <= %(start)s AND {sql.UNSEEN}
-        AND NOT EXISTS (SELECT 1 FROM annotations_decision WHERE item_id = i.id)
-    ORDER BY i.rank DESC LIMIT %(count)s"""
+# Worded for PostgreSQL's planner. With NOT EXISTS it may read every vote, and with IS NULL it
+# expects so few rows that it sorts them all.
+UNSEEN_BY_RANK = """
+    SELECT o.id, o.paid, o.rank FROM annotations_openitem o
+    WHERE o.project_id = %(project)s AND o.rank <= %(start)s AND COALESCE(
+        (SELECT 1 FROM annotations_vote
+            WHERE item_id = o.id AND annotator_id = %(annotator)s LIMIT 1),
+        (SELECT 1 FROM annotations_skip WHERE item_id = o.id AND annotator_id = %(annotator)s),
+        (SELECT 1 FROM annotations_decision WHERE item_id = o.id), 0) < 1
+    ORDER BY o.rank DESC LIMIT %(count)s"""
 
 # In a small team, items that someone has seen pile up at the top while they wait for others.
 # For each such annotator: the rank below the pile, and until when searches may start there.
