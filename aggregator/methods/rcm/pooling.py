@@ -17,6 +17,7 @@ from aggregator.votes import Votes
 VOTE_WEIGHT = 0.85  # of the weighted vote over √votes, against 1 for the log posterior
 DOUBT = 0.002  # added to the posterior, so that it cannot rule a class out alone
 SHARPNESS = 0.6  # the exponent on the pool for independent annotators
+LONE_SHARPNESS = 0.43  # for an item with one vote, which has no other to depend on
 DEPENDENCE_COST = 10.5
 FEW_VOTES = 1.6  # at this many votes an item, the exponent is halved
 USUAL_DEPENDENCE = 0.08  # assumed until the pairs of votes outweigh...
@@ -158,8 +159,7 @@ def _pool(
     for item in range(len(rest)):
         first, size = starts[item], starts[item + 1] - starts[item]
         weight = vote_weight / np.sqrt(degrees[item])
-        # A lone vote has no other to depend on: the two models' exponents just sum to one.
-        power = sharpness if degrees[item] > 1 else 1 / (1 + vote_weight)
+        power = sharpness if degrees[item] > 1 else LONE_SHARPNESS
         of_rest = np.log(rest[item] + doubt) + weight * log_counts[max(classes - size, 1)]
         highest = of_rest
         for one in range(size):
