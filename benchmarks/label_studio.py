@@ -83,7 +83,10 @@ class LabelStudio:
     def tokens(self, names: Sequence[str]) -> list[str]:
         """New accounts' tokens. Every account can label in every project."""
         command = [str(self.programs / "python"), "-c", ADD_ACCOUNTS, *names]
-        printed = subprocess.check_output(command, env=self.env, cwd=self.folder, text=True)
+        with self.log.open("a") as log:
+            printed = subprocess.check_output(
+                command, env=self.env, cwd=self.folder, stderr=log, text=True
+            )
         return [line.split()[1] for line in printed.splitlines() if line.startswith("token ")]
 
 

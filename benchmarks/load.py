@@ -141,6 +141,13 @@ def new_project(owner: Client, names: list[str], items: int, **settings: Any) ->
     return project
 
 
+def stop_runs(owner: Client, project: int) -> None:
+    """So that one case's automatic runs do not slow the next."""
+    owner.request("PATCH", f"{project}/", json={"adaptive": False})
+    for run in owner.get(f"{project}/runs/").json():
+        owner.ended(f"{project}/runs/{run['id']}/")
+
+
 def votes_by_item(exported: bytes, column: str) -> Counter[str]:
     return Counter(row[column] for row in csv.DictReader(io.StringIO(exported.decode("utf-8-sig"))))
 
@@ -167,7 +174,7 @@ def tallyard(folder: Path, names: list[str], given: argparse.Namespace) -> dict[
                 assert counted.total() == measure.votes, "a vote was lost or counted twice"
                 measure.overfilled = sum(count > cap for count in counted.values())
                 rounds[name].append(measure)
-                owner.request("PATCH", f"{project}/", json={"adaptive": False})  # no more runs
+                stop_runs(owner, project)
     return {name: median_round(measures) for name, measures in rounds.items()}
 
 

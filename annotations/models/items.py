@@ -37,7 +37,7 @@ class Gold(Imported):
     item = bulk_key(Item)
     label = bulk_key(LabelClass, related_name="+")
 
-    objects = GoldQuerySet.as_manager()
+    objects = GoldQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         indexes = [

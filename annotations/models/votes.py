@@ -58,7 +58,7 @@ class Vote(Imported):
     cast_at = models.DateTimeField(null=True)  # only for votes from the queue, which have no source
     gold_check = models.CharField(max_length=6, choices=Check, null=True)  # noqa: DJ001
 
-    objects = VoteQuerySet.as_manager()
+    objects = VoteQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         indexes = [

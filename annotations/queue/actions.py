@@ -14,25 +14,27 @@ from annotations.adaptive import serving
 from annotations.database import writing
 from annotations.models import Flag, LabelClass, Lapse, Project, Seat, Skip, Vote
 from annotations.people.annotators import annotator_for
-from annotations.queue import checks, finding, offers, sql, turns
+from annotations.queue import checks, finding, offers, sql, together, turns
 from annotations.queue.turns import Facts, Turn
 
 Reply = dict[str, Any]
+Action = Callable[..., Reply | None]
 SECONDS_TO_RETURN = 30
 
 
-def act(project: Project, user: User, action: Callable[..., Reply | None], **given: Any) -> Reply:
+def act(project: Project, user: User, action: Action, **given: Any) -> Reply:
     """Take a turn with one of the functions below."""
-    with writing():
-        turn = seated(project, user)
-        reply = action(turn, **given) or {}
-        reply["next"] = offers.offer(turn)
-        turn.save()
+    reply = together.commit(project.pk, lambda: take_turn(project, user, action, given))
     while reply["next"] is None:
-        with writing():
-            turn = seated(project, user)
-            reply["next"] = offers.offer(turn)
-            turn.save()
+        reply |= together.commit(project.pk, lambda: take_turn(project, user, ask, {}))
+    return reply
+
+
+def take_turn(project: Project, user: User, action: Action, given: dict[str, Any]) -> Reply:
+    turn = seated(project, user)
+    reply = action(turn, **given) or {}
+    reply["next"] = offers.offer(turn)
+    turn.save()
     return reply
 
 

@@ -46,6 +46,7 @@ export function connect(actions) {
   }
 
   document.addEventListener("keydown", (event) => {
+    if (event.key === "Tab") delete byId("item").dataset.quiet;
     const command = event.key && !document.querySelector("dialog[open]") && commandFor(event);
     if (command || (event.repeat && event.key === "Enter")) event.preventDefault();
     if (command && !event.repeat) command(); // a key that is held down labels one item
@@ -58,7 +59,6 @@ export function restoreFocus() {
   const frame = byId("item");
   if (search && matchMedia("(hover: hover)").matches) return search.focus(); // a phone's keyboard would hide the item
   frame.dataset.quiet = ""; // the ring is for those who tab to it
-  frame.onblur = () => delete frame.dataset.quiet;
   frame.focus();
 }
 

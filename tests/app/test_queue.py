@@ -1,16 +1,19 @@
 import random
 import time
 from collections import Counter
+from concurrent.futures import Future
+from functools import partial
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from aggregator.errors import InputError
 from annotations.jobs.sending import enqueue_chore
 from annotations.models import Annotator, Import, Item, Member, Seat, Vote
 from annotations.people.actions import remove_member
 from annotations.people.annotators import link_annotator
-from annotations.queue import counts, finding
+from annotations.queue import counts, finding, together
 from tests.app.labellers import add_gold, add_items, configure, start
 
 
@@ -192,7 +195,7 @@ def test_the_next_item_costs_no_more_after_thousands_of_linked_votes(cast, votes
     cast.work()
     with CaptureQueriesContext(connection) as queries:
         assert ann.key() == "i9000"
-    assert len(queries) < 22
+    assert len(queries) < 24
 
 
 def test_a_long_search_goes_on_over_several_turns(cast, monkeypatch):
@@ -319,3 +322,20 @@ def test_a_late_vote_cannot_overspend_a_budget(cast):
     other = bob.key()
     assert "budget" in ann.vote(key, status=400)["detail"]
     assert bob.vote(other)["next"]["state"] == "finished"
+
+
+@pytest.mark.parametrize("loses_transaction", [False, True])
+def test_turns_that_share_a_commit_get_their_own_outcomes(cast, loses_transaction):
+    def add(name):
+        Annotator.objects.create(project=cast.project, name=name)
+        if name == "bad":
+            if loses_transaction:
+                connection.savepoint_ids[-1] = None  # as when a full disk ends it
+            raise InputError(name)
+        return name
+
+    group = [(partial(add, name), Future()) for name in ("first", "bad", "last")]
+    together.perform(group)
+    answered = [outcome.result() for _, outcome in group if not outcome.exception()]
+    stored = sorted(Annotator.objects.values_list("name", flat=True))
+    assert answered == stored == ([] if loses_transaction else ["first", "last"])

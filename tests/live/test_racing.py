@@ -16,7 +16,7 @@ def tokens(site):
 
 
 def work(annotator, seed):
-    """Labels to the end, with some repeated votes, undos and a skip on the way."""
+    """Labels to the end, with some repeated and refused votes, undos and a skip on the way."""
     dice, offer, skips = random.Random(seed), annotator.post("next/"), seed < 2
     while offer["state"] != "finished":
         if offer["state"] == "wait":
@@ -27,6 +27,9 @@ def work(annotator, seed):
         if skips and move > 0.8:
             offer, skips = annotator.post("skips/", item=key)["next"], False
             continue
+        if move > 0.9:
+            bad = {"item": key, "label": "no such class"}
+            assert annotator.call("POST", f"{annotator.api}votes/", bad)[0] == 400
         offer = annotator.post("votes/", item=key, label="positive")["next"]
         if move < 0.2:
             path = "undo/" if move < 0.1 else "votes/"
