@@ -29,7 +29,7 @@ def well_voted(task: Task) -> Task:
     kept = votes.vote_counts >= FIXED
     rows = kept[votes.item]
     narrowed = Votes.from_codes(
-        items=[votes.items[code] for code in np.flatnonzero(kept)],
+        items=[votes.items[code] for code in np.flatnonzero(kept).tolist()],
         annotators=votes.annotators,
         classes=votes.classes,
         item=(np.cumsum(kept) - 1)[votes.item[rows]],
@@ -62,7 +62,7 @@ def within_budgets(task: Task, seed: int, most: int) -> Figures:
 
 def to_targets(task: Task, seed: int, most: int) -> Figures:
     """Items that ran out of votes before reaching the target do not count as retired."""
-    figures = {}
+    figures: Figures = {}
     for target in TARGETS:
         replay = Replay(Market(task.votes, seed), adaptive.Rules(target, most=most))
         labels = replay.finish()
@@ -83,7 +83,9 @@ def measure(task: Task, seed: int, most: int) -> Figures:
 
 
 def mean(rows: list[Figures]) -> Figures:
-    return {name: float(np.nanmean([row[name] for row in rows])) for name in rows[0]}
+    """Where no item retired there is no share of right ones, and that row is left out."""
+    table = np.ma.masked_invalid([list(row.values()) for row in rows])
+    return dict(zip(rows[0], table.mean(axis=0).filled(np.nan).tolist(), strict=True))
 
 
 def main() -> None:

@@ -8,14 +8,15 @@ from django.utils import timezone
 from annotations.adaptive.backlog import behind, last_run
 from annotations.adaptive.refresh import queue_votes
 from annotations.database import writing
-from annotations.models import Job, Outlook, Project, Run, State
+from annotations.models import Item, Job, Outlook, Project, Run, State
 from annotations.models.jobs import UNFINISHED
 from annotations.projects.actions import lock
 from annotations.runs.actions import start_run
 
 QUIET = timedelta(seconds=2)  # a pause in the voting that is worth a run
 LONGEST_WAIT = timedelta(seconds=60)  # while votes keep trickling in
-FEWEST_VOTES, VOTES_SHARE = 20, 0.1  # or so many new votes, and this share of the earlier ones
+# Or sooner: at so many new votes, if a run would read at most so many items and votes for each.
+FEWEST_VOTES, ROWS_PER_VOTE = 20, 10
 SHORTEST_REST = timedelta(seconds=1)
 REST_RATIO = 9  # so a project's runs take a tenth of a worker's time at most
 REST_AFTER_FAILURE = timedelta(minutes=2)
@@ -44,9 +45,13 @@ def is_due(project: Project) -> bool:
     if run and now < rested_at(project, run):
         return False
     news = votes.filter(id__gt=run.last_vote_id if run else 0)
-    enough = max(FEWEST_VOTES, int(VOTES_SHARE * run.vote_count) if run else 0)
     first_at = news.values_list("cast_at", flat=True).first() or now
-    return now > min(changed_at + QUIET, first_at + LONGEST_WAIT) or news[enough - 1 :].exists()
+    if now > min(changed_at + QUIET, first_at + LONGEST_WAIT):
+        return True
+    count = news.count()
+    spare_rows = ROWS_PER_VOTE * count - (run.vote_count if run else 0)
+    items = Item.objects.filter(project=project)
+    return count >= FEWEST_VOTES and spare_rows > 0 and not items[spare_rows:].exists()
 
 
 def rested_at(project: Project, run: Run) -> datetime:

@@ -4,6 +4,8 @@ Priorities are rounded to levels, so that a run rewrites only the items that rea
 a level the order is scrambled: among ascending keys, a gold check would stand out.
 """
 
+from typing import TypeVar
+
 import numpy as np
 
 from aggregator import adaptive
@@ -12,12 +14,21 @@ from annotations.models import Project
 LEVELS = 100  # for each unit of priority
 LEVEL = 2**20  # ranks in a level
 SCRAMBLE = 648_055  # odd, and near LEVEL over the golden ratio, which parts neighbouring ids
+Whole = TypeVar("Whole", int, np.ndarray)
 
 
 def rules_of(project: Project) -> adaptive.Rules:
     return adaptive.Rules(project.target_confidence, project.min_votes, project.max_votes)
 
 
-def ranks(beliefs: adaptive.Beliefs, rules: adaptive.Rules) -> np.ndarray:
-    levels = (adaptive.priority(beliefs, rules) * LEVELS).astype(np.int64)
-    return levels * LEVEL + beliefs.numbers * SCRAMBLE % LEVEL
+def levels(beliefs: adaptive.Beliefs, rules: adaptive.Rules) -> np.ndarray:
+    return (adaptive.priority(beliefs, rules) * LEVELS).astype(np.int64)
+
+
+def rank(level: Whole, item_id: Whole) -> Whole:
+    return level * LEVEL + item_id * SCRAMBLE % LEVEL
+
+
+def tier(rank: int) -> int:
+    """Whoever votes, an item in a higher tier is worth more than any in a lower one."""
+    return rank // (LEVELS * LEVEL)

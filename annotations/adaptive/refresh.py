@@ -13,7 +13,7 @@ from django.db.models import Max, QuerySet
 
 from aggregator import Result, Votes, adaptive
 from annotations.adaptive import trust
-from annotations.adaptive.ranks import LEVEL, ranks, rules_of
+from annotations.adaptive.ranks import LEVEL, levels, rank, rules_of
 from annotations.adaptive.spending import spent
 from annotations.database import frame, insert, listed, writing
 from annotations.models import Annotator, Item, OpenItem, Outlook, Project, Run, Vote
@@ -83,7 +83,8 @@ def judge(
         beliefs = adaptive.believe(learnt, item_ids[items], *cast)
         done = adaptive.retired(beliefs, rules, None if labels is None else labels[items])
         beliefs = beliefs.take(np.flatnonzero(~done & (votes.gold[items] < 0)))
-        parts.append(pl.DataFrame([beliefs.numbers, ranks(beliefs, rules), beliefs.paid], ROW))
+        ranks = rank(levels(beliefs, rules), beliefs.numbers)
+        parts.append(pl.DataFrame([beliefs.numbers, ranks, beliefs.paid], ROW))
         needed += adaptive.votes_needed(beliefs, rules, learnt)
     return pl.concat(parts), needed
 

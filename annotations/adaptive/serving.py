@@ -7,15 +7,16 @@ import numpy as np
 import polars as pl
 
 from aggregator import adaptive
+from aggregator.adaptive.policy import CHECK_EVERY
 from annotations.adaptive import backlog, refresh, trust
-from annotations.adaptive.ranks import ranks, rules_of
+from annotations.adaptive.ranks import rank, rules_of, tier
 from annotations.adaptive.shortlist import shortlist
 from annotations.adaptive.spending import spending, spent
 from annotations.jobs.sending import enqueue_chore
 from annotations.models import Decision, OpenItem, Outlook, Project, Seat
 from annotations.queue import sql
 
-COMPARED = 12  # of the items with the highest priority, by what this annotator would add
+COMPARED = 8  # of the items with the highest priority, by what this annotator would add
 RULES = {"adaptive", "target_confidence", "min_votes", "max_votes"}
 RETIRE = "DELETE FROM annotations_openitem WHERE id = %(item)s"
 KEEP_OPEN = """
@@ -34,18 +35,26 @@ def candidates(
 
     A vote on its way may settle its item, so a held item is offered only for its fewest votes.
     """
-    free = [
-        item_id
-        for item_id, paid in shortlist(project.pk, annotator_id, COMPARED + len(held) + spare)
-        if not held[item_id] or paid + held[item_id] < project.min_votes
-    ]
-    if len(free) <= spare or not (latest := trust.latest(project.pk)):
+    found = shortlist(project.pk, annotator_id, max(COMPARED, spare + 1) + len(held))
+    free = {
+        item_id: item_rank
+        for item_id, paid, item_rank in found
+        if item_id not in held or paid + held[item_id] < project.min_votes
+    }
+    if len(free) <= spare:
         return []
-    compared = free[:COMPARED]
-    beliefs = latest.beliefs(compared, trust.ballots_on(compared))
-    annotator = np.array([latest.code(annotator_id)])
+    ids, best = list(free), max(free.values())
+    rivals = [item_id for item_id in ids[:COMPARED] if tier(free[item_id]) == tier(best)]
+    return by_worth(project, annotator_id, rivals) + ids[len(rivals) :]
+
+
+def by_worth(project: Project, annotator_id: int, item_ids: list[int]) -> list[int]:
+    ballots = trust.ballots_on(item_ids) if len(item_ids) > 1 else {}
+    if not (ballots and (latest := trust.latest(project.pk))):  # nothing tells them apart
+        return item_ids
+    beliefs, annotator = latest.beliefs(item_ids, ballots), np.array([latest.code(annotator_id)])
     worth = adaptive.worth(beliefs, rules_of(project), latest.reliabilities, annotator)
-    return beliefs.numbers[np.argsort(-worth, kind="stable")].tolist() + free[COMPARED:]
+    return beliefs.numbers[np.argsort(-worth, kind="stable")].tolist()
 
 
 def vote_changed(
@@ -60,14 +69,13 @@ def vote_changed(
     """Judge the item afresh from its own votes, which serves for a change or an undo as well."""
     if gold or not (latest := trust.latest(project.pk)):
         return
-    ballots, rules = trust.ballots_on([item_id]), rules_of(project)
-    beliefs = latest.beliefs([item_id], ballots)
-    all_weighed = beliefs.voices[0] == len(ballots)
-    if all_weighed and adaptive.retired(beliefs, rules)[0]:
-        sql.execute(RETIRE, item=item_id)
+    answers = frozenset((who, label) for (_, who), label in trust.ballots_on([item_id]).items())
+    if still_open := latest.standing(rules_of(project), item_id % CHECK_EVERY, answers):
+        level, paid = still_open
+        ids = {"item": item_id, "project": project.pk}
+        sql.execute(KEEP_OPEN, rank=rank(level, item_id), paid=paid, **ids)
     else:
-        rank, paid = int(ranks(beliefs, rules)[0]), int(beliefs.paid[0])
-        sql.execute(KEEP_OPEN, item=item_id, project=project.pk, rank=rank, paid=paid)
+        sql.execute(RETIRE, item=item_id)
 
 
 def wants(project: Project, item_id: int) -> bool:

@@ -1,6 +1,7 @@
 """The open items of highest rank that an annotator has not seen."""
 
 import time
+from collections.abc import Sequence
 
 from annotations.queue import sql
 
@@ -23,8 +24,8 @@ UNSEEN_BY_RANK = """
 _shortcuts: dict[int, tuple[int, float]] = {}
 
 
-def shortlist(project_id: int, annotator_id: int, count: int) -> list[tuple[int, int]]:
-    """Each item's id, and how many people have voted on it."""
+def shortlist(project_id: int, annotator_id: int, count: int) -> Sequence[tuple[int, int, int]]:
+    """Each item's id, how many people have voted on it, and its rank."""
     ids = {"project": project_id, "annotator": annotator_id, "count": count}
     began = time.monotonic()
     start, until = _shortcuts.get(annotator_id, (TOP, 0))
@@ -33,4 +34,4 @@ def shortlist(project_id: int, annotator_id: int, count: int) -> list[tuple[int,
         found = sql.rows(UNSEEN_BY_RANK, start=TOP, **ids)
         if found and (took := time.monotonic() - began) > SLOW_SECONDS:
             _shortcuts[annotator_id] = (found[0][2], began + PATIENCE * took)
-    return [(item_id, paid) for item_id, paid, _ in found]
+    return found

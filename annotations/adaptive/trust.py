@@ -1,13 +1,13 @@
 """A project's latest reliabilities, and what they make of a few items' votes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from io import BytesIO
 
 import numpy as np
 
-from aggregator.adaptive import STRANGER, Beliefs, Reliabilities, believe
+from aggregator.adaptive import STRANGER, Beliefs, Reliabilities, Rules, believe, retired
+from annotations.adaptive.ranks import levels
 from annotations.queue import sql
 
 VERSION = "SELECT read_at FROM annotations_outlook WHERE project_id = %(project)s"
@@ -20,11 +20,26 @@ VOTES = f"""
 Ballots = dict[tuple[int, int], int]  # (item id, annotator id) -> class id
 
 
-@dataclass(frozen=True, eq=False)
 class Trust:
-    reliabilities: Reliabilities
-    annotators: dict[int, int]  # the code for each id
-    classes: dict[int, int]
+    def __init__(self, stored: bytes) -> None:
+        arrays = dict(np.load(BytesIO(stored)))
+        self.annotators, self.classes = (
+            {id_: code for code, id_ in enumerate(arrays.pop(name).tolist())}
+            for name in ("annotator_ids", "class_ids")
+        )
+        self.reliabilities = Reliabilities(**arrays)
+        # A team gives the same few sets of answers over and over.
+        self.standing = lru_cache(maxsize=2048)(self._standing)
+
+    def _standing(
+        self, rules: Rules, number: int, answers: frozenset[tuple[int, int]]
+    ) -> tuple[int, int] | None:
+        """An item's level and paid votes, from (annotator id, class id) pairs. None: it retires."""
+        beliefs = self.beliefs([number], {(number, who): label for who, label in answers})
+        all_weighed = beliefs.voices[0] == len(answers)
+        if all_weighed and retired(beliefs, rules)[0]:
+            return None
+        return int(levels(beliefs, rules)[0]), int(beliefs.paid[0])
 
     def beliefs(self, item_ids: Sequence[int], ballots: Ballots) -> Beliefs:
         """Votes for a class that is newer than the reliabilities are left out."""
@@ -60,11 +75,6 @@ def latest(project_id: int) -> Trust | None:
     return None if version is None else _unpacked(project_id, version)
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=16)
 def _unpacked(project_id: int, version: float) -> Trust:
-    arrays = dict(np.load(BytesIO(sql.value(STORED, project=project_id))))
-    annotators, classes = (
-        {id_: code for code, id_ in enumerate(arrays.pop(name).tolist())}
-        for name in ("annotator_ids", "class_ids")
-    )
-    return Trust(Reliabilities(**arrays), annotators, classes)
+    return Trust(sql.value(STORED, project=project_id))

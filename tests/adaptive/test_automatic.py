@@ -35,6 +35,13 @@ def test_many_votes_do_not_wait(voting, cast):
     assert voting.runs_started() == 1
 
 
+def test_a_larger_project_takes_more_votes_to_be_worth_a_run(voting, cast):
+    voting.add_items(range(100, 1000))
+    voting.settle()
+    voting.label(cast.annotator, most=automatic.FEWEST_VOTES)
+    assert voting.runs_started() == 0
+
+
 def test_a_trickle_does_not_put_the_run_off_for_ever(voting, cast):
     voting.label(cast.annotator, most=1)
     voting.pass_time(61)
