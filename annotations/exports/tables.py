@@ -13,6 +13,7 @@ from annotations.runs.final import settle
 
 Frames = Iterator[pl.DataFrame]
 LABEL_COLUMNS = ["item", "label", "confidence", "margin", "votes", "status"]
+VOTE_COLUMNS = ["item", "worker", "label", "kind"]
 VOTE_CHUNK_ITEMS = 5000
 
 
@@ -81,7 +82,7 @@ def answers(project: Project) -> Frames:
 
 def votes(project: Project) -> Frames:
     for rows in answers(project):
-        yield rows.drop_nulls("label").select("item", "worker", "label", "kind")
+        yield rows.drop_nulls("label").select(VOTE_COLUMNS)
 
 
 def clusters(project: Project) -> Frames:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from aggregator.errors import InputError
 from aggregator.formats import Ambiguous
+from aggregator.formats.problems import quoted, refusal
 from annotations.database import writing
 from annotations.imports import added_content, reading
 from annotations.imports.plan import Plan, make_plan
@@ -80,15 +80,18 @@ def choices_kept(source: Import) -> Iterator[None]:
 def refuse_unknown_labels(source: Import, plan: Plan) -> None:
     if len(plan.unknown_labels) and not source.options.get("add_classes"):
         first = plan.unknown_labels.sort("file", "line").row(0, named=True)
-        raise InputError(
-            "{file}, line {line}: {label!r} is not one of the project's classes. ".format(**first)
-            + "Add it with `add_classes`, or map it to a class with `relabel`."
+        raise refusal(
+            first["file"],
+            first["line"],
+            f"{quoted(first['label'])} is not one of the project's classes. "
+            "Add it with `add_classes`, or map it to a class with `relabel`.",
         )
 
 
 def has_twin(source: Import) -> bool:
-    same_file = {"project": source.project_id, "kind": source.kind, "digest": source.digest}
-    return Import.objects.filter(visible=True, **same_file).exists()
+    """Any other file writes its rows even if none is new, so that they outlive an undo."""
+    same = Import.objects.filter(project=source.project_id, kind=source.kind, digest=source.digest)
+    return any(twin.title == source.title for twin in same.filter(visible=True))
 
 
 def save(source: Import, **fields: object) -> None:

@@ -2,11 +2,14 @@
 
 import orjson
 import polars as pl
+from django.db.models import QuerySet
 
-from aggregator.formats import Ambiguous, Reading
+from aggregator.formats import Ambiguous, Report
+from aggregator.formats.problems import place, quoted
 from annotations import stored
 from annotations.database import among, frame
-from annotations.models import Annotator, Import, Item, Project, Vote
+from annotations.exports.tables import VOTE_COLUMNS
+from annotations.models import Annotator, Item, Project, Vote
 from annotations.people.annotators import free_name
 
 CLUSTERING = Annotator.Kind.CLUSTERING.value
@@ -47,32 +50,15 @@ def compare(stored_content: str, new_content: str) -> tuple[bool, str | None]:
     return agrees, orjson.dumps(added).decode() if added else None
 
 
-def refuse_clashes(items: pl.DataFrame) -> None:
-    if clashes := items.filter(~pl.col("agrees")).head(1).to_dicts():
+def refuse_clashes(items: pl.DataFrame, *, prefixed: bool) -> None:
+    for clash in items.filter(~pl.col("agrees")).head(1).iter_rows(named=True):
+        apart = "give the file another name" if prefixed else "import with `prefix`"
         raise Ambiguous(
-            "{file}, line {line}: the project has an item {item!r} with other content. ".format(
-                **clashes[0]
-            )
-            + "If these are other items, import with `prefix`; if the same, with `same_items`.",
+            f"{place(clash['file'], clash['line'])}: the project has an item "
+            f"{quoted(clash['item'])} with other content. If these are other items, {apart}; "
+            "if they are the same, import with `same_items`.",
             option="prefix",
         )
-
-
-def row_prefix(source: Import, reading: Reading) -> str:
-    """Row numbers belong to their file: they get its mark if the project uses them otherwise."""
-    project = source.project
-    if not project or source.kind not in ("votes", "items") or source.options.get("same_items"):
-        return ""
-    earlier = Import.objects.filter(project=project, visible=True, digest=source.digest)
-    if twin := earlier.filter(kind=source.kind).first():
-        return twin.row_prefix
-    known = match_items(project, reading.items.filter("numbered")).drop_nulls("item_id")
-    # Without content on both sides, nothing shows that row 1 is the stored item 1. An items
-    # file may still describe items that came without content.
-    blank = (pl.col("content") == "{}") | ((pl.col("stored") == "{}") & (source.kind != "items"))
-    names = reading.annotators.filter("numbered")["worker"]
-    taken = stored.annotators(project)["worker"].is_in(names.implode()).any()
-    return f"{source.digest[:6]}:" if taken or len(known.filter(blank | ~pl.col("agrees"))) else ""
 
 
 def match_annotators(project: Project | None, named: pl.DataFrame) -> pl.DataFrame:
@@ -100,14 +86,25 @@ def match_annotators(project: Project | None, named: pl.DataFrame) -> pl.DataFra
     ).drop("stored_kind")
 
 
-def echoed_accounts(project: Project | None, votes: pl.DataFrame) -> list[str]:
-    """Accounts all of whose votes in the file are ones that they cast here: our own export."""
+def without_echoes(project: Project | None, votes: pl.DataFrame, report: Report) -> pl.DataFrame:
+    """Our own export names accounts. The votes that they cast here are not imported as well."""
     accounts = stored.annotators(project).filter(~pl.col("imported"))
-    theirs = votes.join(accounts["worker", "annotator_id"], on="worker")
-    schema = {"annotator_id": stored.ID, "item__key": pl.String, "label__name": pl.String}
-    from_queue = Vote.objects.filter(source=None)
-    parts = among(from_queue, "annotator", theirs["annotator_id"].unique())
-    cast = pl.concat(frame(part, schema) for part in parts)
-    cast = cast.rename({"item__key": "item", "label__name": "label"})
-    others = theirs.join(cast, on=["annotator_id", "item", "label"], how="anti")
-    return list(set(theirs["worker"]) - set(others["worker"]))
+    theirs = votes.join(accounts, on="worker", how="semi")
+    if report.columns[:4] != VOTE_COLUMNS or theirs.is_empty():
+        return votes
+    others = unstored_votes(project, theirs, Vote.objects.filter(source=None))
+    report.dropped["votes that members cast in this project already"] += len(theirs) - len(others)
+    return pl.concat([votes.join(accounts, on="worker", how="anti"), others])
+
+
+def unstored_votes(
+    project: Project | None, votes: pl.DataFrame, rows: QuerySet[Vote]
+) -> pl.DataFrame:
+    """Those of a file's votes that are not among these rows."""
+    items = Item.objects.filter(project=project)
+    names = {"item__key": "item", "annotator__name": "worker", "label__name": "label"}
+    cast = pl.concat(
+        frame(rows.filter(item__in=some), dict.fromkeys(names, pl.String))
+        for some in among(items, "key", votes["item"].unique())
+    )
+    return votes.join(cast.rename(names), on=list(names.values()), how="anti")

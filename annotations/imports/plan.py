@@ -1,6 +1,6 @@
 """What an import would change. The preview shows a plan, and the import writes one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -11,6 +11,7 @@ from annotations import stored
 from annotations.database import frame
 from annotations.imports import matching
 from annotations.imports.media_zips import MediaZip
+from annotations.imports.row_numbers import row_prefix, with_row_prefix
 from annotations.models import Import, MediaFile
 
 
@@ -27,7 +28,7 @@ class Plan:
 
 def make_plan(source: Import, reading: Reading, archives: list[MediaZip]) -> Plan:
     project, report = source.project, reading.report
-    source.row_prefix = matching.row_prefix(source, reading)
+    source.row_prefix = row_prefix(source, reading)
     if source.row_prefix:
         reading = with_row_prefix(reading, source.row_prefix)
         report.notes.append(
@@ -35,12 +36,10 @@ def make_plan(source: Import, reading: Reading, archives: list[MediaZip]) -> Pla
         )
     items = matching.match_items(project, reading.items)
     if not source.options.get("same_items"):
-        matching.refuse_clashes(items)
+        matching.refuse_clashes(items, prefixed=bool(source.options.get("prefix")))
 
     votes, gold = (relabelled(source, rows, report) for rows in (reading.votes, reading.gold))
-    echoed = pl.col("worker").is_in(matching.echoed_accounts(project, votes))
-    report.dropped["votes that members cast in this project already"] += len(votes.filter(echoed))
-    votes = votes.filter(~echoed)
+    votes = matching.without_echoes(project, votes, report)
     members = reading.clusters.rename({"clustering": "worker"})
     members = members.with_columns(kind=pl.lit(matching.CLUSTERING))
     answers = pl.concat([votes.drop("file", "line"), members], how="diagonal_relaxed")
@@ -60,23 +59,6 @@ def make_plan(source: Import, reading: Reading, archives: list[MediaZip]) -> Pla
         archives=archives,
         report=report,
     )
-
-
-def with_row_prefix(reading: Reading, prefix: str) -> Reading:
-    numbers = {
-        "item": reading.items.filter("numbered")["item"],
-        "worker": reading.annotators.filter("numbered")["worker"],
-    }
-
-    def marked(rows: pl.DataFrame) -> pl.DataFrame:
-        return rows.with_columns(
-            pl.col(name).replace(keys, prefix + keys)
-            for name, keys in numbers.items()
-            if name in rows
-        )
-
-    frames = {name: marked(getattr(reading, name)) for name in ("votes", "items", "gold")}
-    return replace(reading, **frames)  # type: ignore[arg-type]
 
 
 def relabelled(source: Import, rows: pl.DataFrame, report: Report) -> pl.DataFrame:

@@ -29,8 +29,8 @@ RESEND_AFTER = timedelta(seconds=5)
 def start(queues: list[str]) -> None:
     threading.Thread(target=exit_with_supervisor, daemon=True).start()
     # Loaded now, so that the first person to press a button does not wait for it.
-    for path in TASKS.values():
-        import_module(path.rpartition(".")[0])
+    for module in [*(path.rpartition(".")[0] for path in TASKS.values()), "scipy.sparse.csgraph"]:
+        import_module(module)
     aggregator.warm_up()
     repeat(5, lambda: pulse(queues))
     repeat(2, recover_jobs)

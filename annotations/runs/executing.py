@@ -24,6 +24,10 @@ def execute(job: Job) -> None:
     progress.report(run, 0.02, "Reading the votes")
     run.read_at, run.last_vote_id = timezone.now(), last_queue_vote(project)
     snapshot = take_snapshot(project)
+    if not len(snapshot.votes.item):
+        # This run will fail, but labels must not outlive the last of the votes behind them.
+        with writing():
+            Project.objects.filter(pk=project.pk, current_run__lt=run.pk).update(current_run=None)
 
     def on_iteration(iteration: int, most: int) -> None:
         progress.report(run, 0.3 + 0.45 * iteration / most, "Weighing the annotators")

@@ -55,7 +55,7 @@ def test_a_file_imported_twice_changes_nothing(cast):
 
 def test_an_unknown_label_names_its_file_and_line_and_changes_nothing(cast):
     job = cast.upload("votes", VOTES + "d,w1,bird\n", "round2.csv", state="failed")
-    assert "round2.csv, line 10: 'bird'" in job["error"]
+    assert 'round2.csv, line 10: "bird"' in job["error"]
     assert not Item.objects.exists()
 
 
@@ -97,7 +97,8 @@ def test_undo_brings_back_what_was_superseded(cast):
     undo(cast, job)
     undo(cast, gold)
     assert (cast.votes(), cast.labels()["a"]) == (before, "cat")
-    assert dict(Item.objects.values_list("key", "filled")) == {"a": 3, "b": 3, "c": 2}
+    filled = dict(Item.objects.values_list("key", "filled"))
+    assert filled == {"a": Item.NO_SLOTS, "b": 3, "c": 2}
 
 
 def test_undo_keeps_what_others_have_built_on(cast):
@@ -127,9 +128,30 @@ def test_a_known_key_with_other_content_is_never_merged(cast):
 
 
 def test_row_numbers_belong_to_their_file(cast):
-    for text in ["text\nPurrs\nMeows\n", "text\nBarks\n", "text\nBarks\n"]:
-        cast.upload("items", text)
-    assert [content["text"] for content in contents().values()] == ["Purrs", "Meows", "Barks"]
+    for texts in ["Purrs Meows Naps", "Barks", "Barks", "Barks Digs"]:
+        cast.upload("items", "\n".join(["text", *texts.split()]))
+    assert " ".join(each["text"] for each in contents().values()) == "Purrs Meows Naps Barks Digs"
+    corrected = cast.upload("items", "text\nPurrs\nMiaows\nNaps\n", state="failed")
+    assert "other content" in corrected["error"]
+
+
+def test_a_form_downloaded_again_adds_only_its_new_responses(cast):
+    def upload(*answers):
+        rows = [f"3/2/2026 10:1{n}:00,{each}" for n, each in enumerate(answers)]
+        cast.upload("votes", "\n".join(["Timestamp,It purrs,It barks", *rows]))
+        return len(cast.votes())
+
+    assert upload("cat,dog", "cat,cat") == 4
+    assert upload("cat,dog", "cat,cat", "dog,dog") == 6
+    assert upload("dog,cat", "cat,dog") == 10
+
+
+def test_undoing_the_last_votes_takes_their_labels_away(cast):
+    cast.upload("items", "item,text\na,Purrs\n")
+    job = cast.upload("votes", VOTES)
+    cast.aggregate()
+    undo(cast, job)
+    assert cast.labels() == {"a": ""}
 
 
 def test_an_imported_name_is_not_the_account_until_linked(cast):
@@ -148,7 +170,8 @@ def test_the_projects_own_export_adds_nothing(cast):
     cast.upload("votes", VOTES)
     cast_vote(cast, "a", "dog")
     before = cast.votes()
-    assert not cast.upload("votes", cast.download("votes.csv"))["report"]["changes"]
+    for name in ("votes.csv", "votes.jsonl"):
+        assert not cast.upload("votes", cast.download(name), name)["report"]["changes"]
     assert cast.votes() == before
 
 
