@@ -27,8 +27,3 @@ def levels(beliefs: adaptive.Beliefs, rules: adaptive.Rules) -> np.ndarray:
 
 def rank(level: Whole, item_id: Whole) -> Whole:
     return level * LEVEL + item_id * SCRAMBLE % LEVEL
-
-
-def tier(rank: int) -> int:
-    """Whoever votes, an item in a higher tier is worth more than any in a lower one."""
-    return rank // (LEVELS * LEVEL)

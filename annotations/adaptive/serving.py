@@ -9,7 +9,7 @@ import polars as pl
 from aggregator import adaptive
 from aggregator.adaptive.policy import CHECK_EVERY
 from annotations.adaptive import backlog, refresh, trust
-from annotations.adaptive.ranks import rank, rules_of, tier
+from annotations.adaptive.ranks import LEVEL, rank, rules_of
 from annotations.adaptive.shortlist import shortlist
 from annotations.adaptive.spending import spending, spent
 from annotations.jobs.sending import enqueue_chore
@@ -17,6 +17,7 @@ from annotations.models import Decision, OpenItem, Outlook, Project, Seat
 from annotations.queue import sql
 
 COMPARED = 8  # of the items with the highest priority, by what this annotator would add
+CLOSE = 15 * LEVEL  # further below the top than this, an item is no rival to it
 RULES = {"adaptive", "target_confidence", "min_votes", "max_votes"}
 RETIRE = "DELETE FROM annotations_openitem WHERE id = %(item)s"
 KEEP_OPEN = """
@@ -44,7 +45,7 @@ def candidates(
     if len(free) <= spare:
         return []
     ids, best = list(free), max(free.values())
-    rivals = [item_id for item_id in ids[:COMPARED] if tier(free[item_id]) == tier(best)]
+    rivals = [item_id for item_id in ids[:COMPARED] if free[item_id] > best - CLOSE]
     return by_worth(project, annotator_id, rivals) + ids[len(rivals) :]
 
 

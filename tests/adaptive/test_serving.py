@@ -1,6 +1,8 @@
+from collections import Counter
+
 import pytest
 
-from annotations.adaptive import refresh, shortlist
+from annotations.adaptive import refresh, serving, shortlist
 from annotations.models import Annotator, Decision, Item, Outlook, Seat
 from annotations.projects.classes import add_classes
 from tests.adaptive.team import truth, wrong
@@ -73,6 +75,23 @@ def test_people_check_the_models_and_then_see_only_what_they_doubt(team, cast):
     team.settle()
     assert team.open_keys() <= doubted
     assert team.spending()["saved"] > 800
+
+
+def test_each_annotator_gets_the_item_where_their_answer_tells_most(team, cast):
+    """From someone who guesses "cat", a "dog" is telling: it can overturn a lean to cat."""
+    team.set(target_confidence=1, max_votes=3)
+    team.add_items(range(80))
+    for person, habit in ((cast.annotator, "cat"), (cast.reviewer, "dog")):
+        for key in range(80):
+            team.vote(person, key, truth(key) if key % 4 < 2 else habit)
+    team.add_votes("ann", range(80))
+    team.add_votes("ann", [100, 101])
+    assert team.open_keys() == {100, 101}
+    project, first = cast.project, []
+    for annotator in Annotator.objects.filter(user__isnull=False).order_by("id"):
+        best, _ = serving.candidates(project, annotator.pk, Counter(), spare=0)
+        first.append(truth(Item.objects.get(pk=best).key))
+    assert first == ["cat", "dog"]
 
 
 def test_a_new_project_overlaps_before_every_item_has_a_vote(team, cast):
