@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from annotations.adaptive import refresh, serving, shortlist
-from annotations.models import Annotator, Decision, Item, Outlook, Seat
+from annotations.models import Annotator, Decision, Item, OpenItem, Outlook, Seat
 from annotations.projects.classes import add_classes
 from tests.adaptive.team import truth, wrong
 
@@ -221,3 +221,14 @@ def test_spending_adds_up_in_the_api_and_on_the_dashboard(team, cast):
     assert "The budget is spent." in page
     team.set(adaptive=False)
     assert cast.admin.get(f"{cast.api}spending/").status_code == 400
+
+
+def test_undoing_an_import_and_deleting_the_project_leave_no_open_item(team, cast):
+    team.add_items([1, 2])
+    job = team.add_votes("ann", [3, 4])
+    assert cast.admin.post(f"{cast.api}imports/{job['id']}/undo/").status_code < 300
+    cast.work()
+    assert OpenItem.objects.count() == team.spending()["open"] == 2
+    cast.admin.delete(cast.api)
+    cast.work()
+    assert not OpenItem.objects.exists()
