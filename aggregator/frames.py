@@ -25,10 +25,21 @@ _NOT_PLAIN = r"^$|^[\s'\[{]|\s$|\x00"
 _LONGEST = (limits.MAX_KEY_BYTES, limits.MAX_KEY_BYTES, limits.MAX_CLASS_CHARACTERS)
 
 
+def is_pandas(source: Any) -> bool:
+    return hasattr(source, "columns") and hasattr(source, "iloc")
+
+
+def index_keys(frame: Any, lines: pl.Series) -> list[str]:
+    """A pandas frame's index at these rows, which count from 1."""
+    if not frame.index.is_unique:
+        raise InputError("The frame has no item column, and its index repeats.")
+    return list(map(str, frame.index[lines.to_numpy() - 1]))
+
+
 def as_frame(source: Any, kind: str) -> pl.DataFrame:
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
         return source.lazy().collect()
-    if hasattr(source, "columns") and hasattr(source, "iloc"):
+    if is_pandas(source):
         return _from_pandas(source)
     if kind == "gold" and hasattr(source, "items"):  # a mapping, or a pandas series
         source = source.items()
@@ -120,6 +131,7 @@ def _dense_codes(keys: np.ndarray) -> tuple[np.ndarray, list[str]] | None:
 def _from_pandas(frame: Any) -> pl.DataFrame:
     # A pivoted frame keeps its items in the index.
     index_has_keys = any(frame.index.names) or frame.index.dtype.kind not in "iu"
+    index_has_keys |= len(frame.columns) == 1
     if index_has_keys and not columns.candidates(map(str, frame.columns), "item"):
         frame = frame.rename_axis(frame.index.names if any(frame.index.names) else "item")
         frame = frame.reset_index()

@@ -10,7 +10,7 @@ import polars as pl
 from aggregator import formats
 from aggregator.errors import InputError
 from aggregator.formats import Reading, ReadOptions, Report, Source
-from aggregator.frames import as_frame, codes, plain_votes
+from aggregator.frames import as_frame, codes, index_keys, is_pandas, plain_votes
 from aggregator.votes import Votes
 
 
@@ -32,7 +32,7 @@ def load(votes: Any, clusters: Any, gold: Any, options: ReadOptions) -> tuple[Vo
     """The options describe the votes. Only their encoding also holds for clusters and gold."""
     origin = Origin()
     if not isinstance(votes, Votes):
-        votes, origin = _votes(_readable(votes, "votes"), options)
+        votes, origin = _votes(votes, options)
     shared = ReadOptions(encoding=options.encoding)
     if (clusters := _readable(clusters, "clusters")) is not None:
         memberships = formats.read(clusters, kind="clusters", options=shared).clusters
@@ -52,12 +52,18 @@ def _readable(source: Any, kind: str) -> Any:
     return None if frame.is_empty() else frame
 
 
-def _votes(source: Any, options: ReadOptions) -> tuple[Votes, Origin]:
+def _votes(given: Any, options: ReadOptions) -> tuple[Votes, Origin]:
+    source = _readable(given, "votes")
     if source is None:
         raise InputError("There are no votes to aggregate.")
     if isinstance(source, pl.DataFrame) and (plain := plain_votes(source, options)):
         return plain, Origin()
-    return _from_reading(formats.read(source, options=options))
+    reading = formats.read(source, options=options)
+    votes, origin = _from_reading(reading)
+    if is_pandas(given) and reading.items["numbered"].all():
+        reading.report.roles["item"] = "the index"
+        votes = replace(votes, items=index_keys(given, reading.items["line"]))
+    return votes, origin
 
 
 def _from_reading(reading: Reading) -> tuple[Votes, Origin]:

@@ -51,6 +51,17 @@ _RANKS = {
         "index row ip kind agreement margin votes count total majority majorityvote "
         "majoritylabel consensus final finallabel adjudicated mean average",
     ),
+    # These three are matched against each word of a name.
+    "verdict": (
+        "consensus majority mv mode final adjudicated adjudication resolved resolution result "
+        "agree agreed agreement disagree disagreement match discuss aggregate aggregated "
+        "gold golden truth gt correct expected original orig",
+    ),
+    "measure": ("difficulty confidence count length total mean average avg median std entropy",),
+    "answer": (
+        "label labels answer response annotation vote judgment judgement rating decision verdict "
+        "class prediction predicted pred",
+    ),
 }
 _ENDINGS = {
     "item": ("id", "key", "no", "number", "name"),
@@ -103,6 +114,24 @@ def is_remark(name: str) -> bool:
     """Whether a question asks for a comment, as `worker_feedback` and `Any comments?` do."""
     words = re.findall(r"[a-z]+", name.casefold())
     return bool(words) and means(words[-1], "remark")
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def mentions(name: str, *wanted: str) -> bool:
+    """Whether a word of the name has one of these roles. `original_text` is just content."""
+    words = _words(name)
+    found = any(word in _RANK_OF[role] for word in words for role in wanted)
+    return found and not means(words[-1], "content")
+
+
+def is_derived(name: str) -> bool:
+    """Whether a column is worked out from the votes or the item: `final_decision`, `has_url`."""
+    words = _words(name)
+    counts_or_flags = len(words) > 1 and words[0] in ("is", "has", "n", "num")
+    return (counts_or_flags and ". " not in name) or mentions(name, "verdict", "measure")
 
 
 def is_aside(name: str) -> bool:

@@ -7,12 +7,14 @@ from dataclasses import replace
 import polars as pl
 
 from aggregator import limits
+from aggregator.formats.giveaways import without_giveaways
 from aggregator.formats.labels import spellings
 from aggregator.formats.problems import Ambiguous, place, quoted, refusal, stem
 from aggregator.formats.reading import Reading
 from aggregator.formats.records import Job, Records
 
 Part = tuple[str, Records]  # a file's name, and its records
+_MANY_REPEATS = 20
 _ROUNDED = r"^-?[1-9]([.,][0-9]{1,5})?E\+[1-9][0-9]$"
 
 
@@ -24,9 +26,12 @@ def combine(parts: Sequence[Part], job: Job, classes: Sequence[str]) -> Reading:
         return pl.concat(frames).select(pl.exclude("line"), "line")
 
     votes, gold = _spelled(joined("votes"), joined("gold"), job, classes)
-    votes = _last_of(votes, "worker", job, "repeated votes (an annotator's last one counts)")
+    given = votes
+    votes = _last_of(given, "worker", job, "repeated votes (an annotator's last one counts)")
+    if given.height - votes.height >= _MANY_REPEATS and not job.options.layout:
+        _check_repeats(given, job)
     clusters = _last_of(joined("clusters"), "clustering", job, "repeated cluster memberships")
-    items = _items(joined("items"), joined("content"), parts, job)
+    items = _items(joined("items"), joined("content"), votes["label"], parts, job)
     annotators = _annotators(votes, parts, job)
     _check_keys(items, "item", "an item's key")
     _check_keys(annotators, "worker", "an annotator's name")
@@ -106,15 +111,31 @@ def _last_of(frame: pl.DataFrame, voter: str, job: Job, reason: str) -> pl.DataF
     return kept
 
 
+def _check_repeats(votes: pl.DataFrame, job: Job) -> None:
+    """People change their mind now and then. Where most votes change, the file is misread."""
+    pairs = votes.group_by("file", "item", "worker").agg(differ=pl.col("label").n_unique() > 1)
+    files = pairs.group_by("file").agg(pl.col("differ").sum(), pl.len()).sort("file")
+    for file, differing, count in files.iter_rows():
+        if differing >= max(_MANY_REPEATS, count / 2):
+            layout = "wide" if "one column each" in job.report.roles.values() else "long"
+            message = (
+                f"{file}: in {differing:,} of {count:,} cases an annotator gives one item several "
+                "labels, and projects take one. If another column tells the items apart, name it "
+                f"with --item. To count each annotator's last label, use --layout {layout}."
+            )
+            raise Ambiguous(message, "layout", [layout], job.report.columns)
+
+
 def _items(
-    items: pl.DataFrame, content: pl.DataFrame, parts: Sequence[Part], job: Job
+    items: pl.DataFrame, content: pl.DataFrame, labels: pl.Series, parts: Sequence[Part], job: Job
 ) -> pl.DataFrame:
     if len(parts) > 1:
         items = items.filter(pl.col("item").is_first_distinct())
     content = content.drop_nulls().unique(
         ["item", "field", "value"], keep="first", maintain_order=True
     )
-    content = _checked(content, job)
+    shown = [file for file, found in parts if found.shown_content]
+    content = without_giveaways(_checked(content, job), labels, shown, job)
     if content.is_empty():
         items = items.with_columns(content=pl.lit("{}"))
     else:

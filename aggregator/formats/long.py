@@ -6,6 +6,7 @@ from collections.abc import Callable
 import polars as pl
 
 from aggregator.formats import columns, json_values
+from aggregator.formats.platforms.export_columns import reason
 from aggregator.formats.problems import listed, quoted, stem
 from aggregator.formats.records import VOTES, Format, Job, Records, stacked
 from aggregator.formats.table import Table, as_numbers, looks_like_labels
@@ -37,6 +38,9 @@ def read(table: Table, job: Job) -> Records:
     votes = table.frame(
         item=table[item], worker=workers, kind=_kinds(table, worker), seconds=as_numbers(seconds)
     )
+    if status := next((n for n in others if n not in answers and _is_status(n)), None):
+        rejected = table[status].str.to_lowercase() == "rejected"
+        votes = votes.with_columns(skip=reason(rejected, "rejected votes"))
     if label:
         cells = {"label": table[label]} if table.own else json_values.answers(table[label])
         votes = votes.with_columns(**cells, question=pl.lit(questions))
@@ -91,18 +95,24 @@ def _prose_in(table: Table) -> Callable[[str], bool]:
 
 
 def _unless_rivalled(table: Table, item: str, worker: str, label: str) -> str | None:
-    """A `category` that never changes within an item may describe it, while another column
+    """A `label` that never changes within an item may describe it, while another column
     holds the votes. Then both are offered as questions."""
     rivals = [n for n in table.filled if n not in (item, worker, label) and _may_answer(table, n)]
-    if columns.plain(label) == "label" or not rivals or not table.follows(table[item], label):
+    if columns.plain(label) == "label":
+        rivals = [name for name in rivals if looks_like_labels(table[name].head(1000))]
+    if not rivals or not table.follows(table[item], label):
         return label
     varying = (n for n in rivals if not table.follows(table[item], n))
     return None if any(not table.follows(table[worker], name) for name in varying) else label
 
 
 def _may_answer(table: Table, name: str) -> bool:
-    known = columns.is_aside(name) or columns.roles([name]) - {"label"}
+    known = columns.is_aside(name) or _is_status(name) or columns.roles([name]) - {"label"}
     return not (known or name in table.unnamed or _is_id(name) or _prose_in(table)(name))
+
+
+def _is_status(name: str) -> bool:
+    return bool(re.fullmatch("(assignment|vote|review|approval)?status", columns.plain(name)))
 
 
 def _is_id(name: str) -> bool:
@@ -165,7 +175,11 @@ def _answer_columns(table: Table, job: Job, others: list[str], fields: list[str]
     """Where no column is named like a label, each that could be one is a question."""
     possible = [name for name in others if _may_answer(table, name)]
     # Annotators who always agree make their answers look like content, so those count too.
-    answers = [n for n in possible if n not in fields or looks_like_labels(table[n])] or possible
+    answers = [
+        name
+        for name in possible
+        if name not in fields or columns.means(name, "label") or looks_like_labels(table[name])
+    ] or possible
     if not answers and len(table.lines):
         raise table.ask("label", "no column is known to hold the label")
     return answers

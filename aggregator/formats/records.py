@@ -52,6 +52,7 @@ class Records:
     vectors: pl.DataFrame = field(default_factory=pl.DataFrame)
     numbered_items: bool = False
     numbered_workers: bool = False
+    shown_content: bool = False  # the format holds just the fields that annotators saw
     owner: str | None = None  # the file that the keys belong to, if not the one that was read
 
 

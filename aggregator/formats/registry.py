@@ -28,6 +28,7 @@ TABLE_FORMATS = (
     zooniverse.FORMAT,
     label_studio.TABLE,
     argilla.TABLE,
+    forms.QUALTRICS,
     item_tables.ITEMS,
     item_tables.GOLD,
     doccano.FORMAT,

@@ -126,7 +126,8 @@ class Table:
     def follows(self, key: pl.Series, name: str) -> bool:
         """Whether the rows that share a key share this column's value, where they have one."""
         pairs = self.frame(key=key, value=self[name]).drop("line").drop_nulls()
-        return pairs.is_empty() or pairs.n_unique() == pairs["key"].n_unique()
+        parts = (pairs.head(1000), pairs)  # the first rows settle most cases
+        return pairs.is_empty() or all(p.n_unique() == p["key"].n_unique() for p in parts)
 
     def flag(self, *wanted: str) -> pl.Series:
         return self.get(*wanted).str.to_lowercase().is_in(["true", "t", "1"]).fill_null(False)

@@ -2,16 +2,22 @@
 
 import re
 from collections import Counter
+from itertools import takewhile
 
 import polars as pl
 
 from aggregator.formats import columns
+from aggregator.formats.giveaways import withheld
 from aggregator.formats.labels import class_key
 from aggregator.formats.problems import Ambiguous, listed, quoted
 from aggregator.formats.records import Format, Job, Records
-from aggregator.formats.table import Table, as_numbers
+from aggregator.formats.table import Table, as_numbers, looks_like_labels
 
 Vocabularies = dict[str, Counter[str]]
+_SUMMARY = (
+    r"(?i)^((grand |sub)?totals?|sum(me)?|gesamt|average|avg|mean|median|count|std(ev)?|min|max"
+    r"|accuracy|agreement|kappa)\b"
+)
 
 
 def recognises(table: Table, job: Job) -> bool:
@@ -26,14 +32,15 @@ def recognises(table: Table, job: Job) -> bool:
     item = _key(table, job)
     if workers and _repeats(table, item):
         return False
-    groups = _groups(vocabularies(table, _possible(table, item)))
+    groups = _groups(_of_people(table, item))
     # An `expert` or a `model` may be one of the annotators.
     return bool(groups) and all(any(name in group for group in groups) for name in workers)
 
 
 def read(table: Table, job: Job) -> Records:
     item = _key(table, job)
-    words = vocabularies(table, _possible(table, item))
+    table = _without_footer(table, item, job)
+    words = _of_people(table, item)
     groups = _groups(words) or [list(words)]
     if not job.options.layout:
         _check_plainly_wide(table, item, groups)
@@ -48,9 +55,9 @@ def read(table: Table, job: Job) -> Records:
         for group in groups
     )
     rest = [name for name in table.filled if name not in voters]
-    fields = [name for name in rest if not columns.is_aside(name) and name not in table.unnamed]
-    fields = [name for name in fields if name != item or columns.means(name, "content")]
+    fields = _content_columns(table, item, voters, job)
     job.report.roles.update(item=item or "the row number", worker="one column each")
+    job.report.notes.append(f"Read as annotators: {listed([n for n in words if n in voters])}.")
     if others := [name for name in rest if name != item]:
         job.report.notes.append(f"Not read as annotators: {listed(others)}.")
     records = Records(
@@ -62,6 +69,52 @@ def read(table: Table, job: Job) -> Records:
     if gold := table.column(job, "gold", [item]):
         records.gold = table.frame(item=keys, label=table[gold])
     return records
+
+
+def _without_footer(table: Table, item: str | None, job: Job) -> Table:
+    """Rows such as `Total,12,12` at the end. An item called `total` has the others' labels."""
+    keys = table[item or table.names[0]]
+    named = takewhile(bool, keys.tail(10).str.contains(_SUMMARY).reverse())
+    end = len(keys) - len(list(named))
+    if end in (0, len(keys)):
+        return table
+    cells = [table[name] for name in _possible(table, item)]
+    above = {cell for column in cells for cell in column[:end].unique()}
+    below = {cell for column in cells for cell in column[end:].drop_nulls()}
+    figures = any(re.search(r"\d", cell) for cell in below - above)
+    if not figures and as_numbers(keys[:end]).has_nulls():
+        return table
+    job.report.dropped["rows of totals below the table"] += len(keys) - end
+    return table.where(table.lines < table.lines[end])
+
+
+def _content_columns(table: Table, item: str | None, voters: set[str], job: Job) -> list[str]:
+    """Codes among or after the annotators' columns may be votes, and are not shown to anyone."""
+    first = next((n for n, name in enumerate(table.filled) if name in voters), len(table.filled))
+    fields = []
+    for place, name in enumerate(table.filled):
+        if name in voters or name in table.unnamed or columns.is_aside(name):
+            continue
+        cells = table[name].drop_nulls()
+        if columns.means(name, "content"):
+            fields.append(name)
+        elif name != item:
+            repeats = 2 * cells.n_unique() <= len(cells) or columns.is_derived(name)
+            if place > first and repeats and looks_like_labels(cells):
+                job.report.dropped[withheld(name)] += len(cells)
+            else:
+                fields.append(name)
+    return fields
+
+
+def _of_people(table: Table, item: str | None) -> Vocabularies:
+    """The columns that may be annotators. `result` is none, but `ann_result, bob_result` are."""
+    words = vocabularies(table, _possible(table, item))
+    people = {name: own for name, own in words.items() if not columns.is_derived(name)}
+    if len(people) == len(words) or _groups(people):
+        return people
+    derived = {name: own for name, own in words.items() if name not in people}
+    return derived if _groups(derived) else people
 
 
 def vocabularies(table: Table, names: list[str]) -> Vocabularies:
@@ -82,8 +135,8 @@ def _key(table: Table, job: Job) -> str | None:
     if first is None or table[first].n_unique() == len(table.lines) > 5:
         return first
     own, *others = vocabularies(table, [first, *_possible(table, first)]).values()
-    shared = sum(any(word in other for other in others) for word in own)
-    return None if 2 * shared > len(own) else first
+    shared = sum(n for word, n in own.items() if any(word in other for other in others))
+    return None if 2 * shared > own.total() else first
 
 
 def _repeats(table: Table, item: str | None) -> bool:

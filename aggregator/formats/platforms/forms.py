@@ -7,10 +7,11 @@ import polars as pl
 
 from aggregator.formats import columns
 from aggregator.formats.labels import class_key
+from aggregator.formats.platforms.export_columns import chosen_or
 from aggregator.formats.problems import listed
 from aggregator.formats.records import SEVERAL_LABELS, Format, Job, Records
 from aggregator.formats.table import Table
-from aggregator.formats.wide import vocabularies
+from aggregator.formats.wide import Vocabularies, vocabularies
 
 _MOMENT = r"^\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\D.*\d[:.]\d\d"
 _ADDRESS = r"^[^@\s]+@[^@\s]+$"
@@ -20,6 +21,15 @@ _NO_ITEM = re.compile(
     r"name\??|e-?mail( address)?|username|id|(start|completion|last modified) time|total points",
     re.IGNORECASE | re.DOTALL,
 )
+_QUALTRICS_OWN = re.compile(
+    r"(Start|End|Recorded)Date|Status|IPAddress|Progress|Duration.*|Finished|ResponseI[dD]"
+    r"|(Recipient|Location|External|Q_).*|DistributionChannel|UserLanguage|.*_(TEXT|DO.*)"
+)
+# Questions to the respondent. The first kind is no item, whatever its answers.
+_PLAINLY_PERSONAL = re.compile(
+    r"(?i)(i|do you) consent\b|consent$|how (confident|sure|certain) (are|were) you\b[^\[\d]*$"
+)
+_PERSONAL = re.compile(r"(?i).*\byour?\b.*\?$|i (agree|confirm|understand|have read|am)\b")
 
 
 def _is_stamped(table: Table) -> bool:
@@ -55,7 +65,26 @@ def recognises_form(table: Table, job: Job) -> bool:
     long = any(
         2 * table[n].n_unique() < table[n].count() for n in workers if not _NO_ITEM.fullmatch(n)
     )
-    return _is_stamped(table) and _is_by_rows(table, job) and not long
+    if long or not (_is_stamped(table) and _is_by_rows(table, job)):
+        return False
+    return job.options.layout == "wide" or not _is_sent_for_each_item(table)
+
+
+def _is_sent_for_each_item(table: Table) -> bool:
+    """A short form that people send again and again, in which one question names the item."""
+    people = _addresses(table)
+    names = [n for n in table.filled[1:] if n != people and not _NO_ITEM.fullmatch(n)]
+    if not 2 <= len(names) <= 4 or len(table.lines) < 6:
+        return False
+    if people and 2 * table[people].n_unique() > len(table.lines):
+        return False
+    words = vocabularies(table, [name for name in names if not columns.is_remark(name)])
+    holders = Counter(word for own in words.values() for word in own)
+    return len(words) > 1 and max(holders.values()) == 1 and max(map(len, words.values())) > 2
+
+
+def _addresses(table: Table) -> str | None:
+    return next((name for name in table.filled if table[name].str.contains(_ADDRESS).all()), None)
 
 
 def recognises_table(table: Table, job: Job) -> bool:
@@ -70,9 +99,8 @@ def recognises_table(table: Table, job: Job) -> bool:
 
 def read(table: Table, job: Job) -> Records:
     stamped = _is_stamped(table)
-    addresses = (name for name in table.filled if table[name].str.contains(_ADDRESS).all())
     worker = table.chosen(job, "worker")
-    worker = worker or (next(addresses, None) if stamped else table.names[0])
+    worker = worker or (_addresses(table) if stamped else table.names[0])
     if stamped and not worker:
         worker = next(iter(columns.candidates(table.filled, "worker")), None)
         worker = None if worker and (table[worker] == "anonymous").all() else worker
@@ -80,6 +108,12 @@ def read(table: Table, job: Job) -> Records:
     job.report.roles.update(item="one column each", worker=worker or "the row number")
     names = table.names if table.find("Timestamp") else table.names[1:]
     names = [name for name in names if name != worker and not _NO_ITEM.fullmatch(name)]
+    return _by_columns(table, job, names, workers, stamped, numbered=worker is None)
+
+
+def _by_columns(
+    table: Table, job: Job, names: list[str], workers: pl.Series, titled: bool, *, numbered: bool
+) -> Records:
     aside = _not_items(table, names)
     if aside:
         job.report.notes.append(f"Not read as items: {listed(aside)}.")
@@ -90,9 +124,9 @@ def read(table: Table, job: Job) -> Records:
         _with_checkbox_faults(votes),
         items=items,
         content=items.with_columns(field=pl.lit("text"), value="item")
-        if stamped
+        if titled
         else items.clear(),
-        numbered_workers=worker is None,
+        numbered_workers=numbered,
     )
 
 
@@ -101,6 +135,8 @@ def _not_items(table: Table, names: list[str]) -> list[str]:
     words = vocabularies(table, names)
     if len(names) > 1 and [_is_score(table[name]) for name in names[:2]] == [True, False]:
         return [names[0], *_not_items(table, names[1:])]
+    if personal := _personal(words):
+        return [*personal, *_not_items(table, [name for name in names if name not in personal])]
     holders = Counter(word for own in words.values() for word in own)
     alone = [n for n, own in words.items() if all(holders[word] == 1 for word in own)]
     remarks = [name for name in alone if columns.is_remark(name)]
@@ -118,6 +154,16 @@ def _not_items(table: Table, names: list[str]) -> list[str]:
     ]
 
 
+def _personal(words: Vocabularies) -> list[str]:
+    """Those that address the respondent, unless the items do so too."""
+    asking = [name for name in words if _PLAINLY_PERSONAL.match(name) or _PERSONAL.match(name)]
+    others = [own for name, own in words.items() if name not in asking]
+    if len(others) < len(asking):
+        return [name for name in asking if "consent" in name.lower().split()[:3]]
+    classes = set().union(*others)
+    return [n for n in asking if _PLAINLY_PERSONAL.match(n) or classes.isdisjoint(words[n])]
+
+
 def _is_score(cells: pl.Series) -> bool:
     return bool(cells.count() and cells.str.contains(r"^[0-9.,]+ / [0-9]+$").all())
 
@@ -132,5 +178,30 @@ def _with_checkbox_faults(votes: pl.DataFrame) -> pl.DataFrame:
     return votes.with_columns(fault=pl.when(joined).then(pl.lit(SEVERAL_LABELS)))
 
 
+def recognises_qualtrics(table: Table, job: Job) -> bool:
+    """Below its header stands a row of the questions' texts, and often one of import ids."""
+    return bool(table.find("ResponseId")) and table.get("StartDate").first() == "Start Date"
+
+
+def read_qualtrics(table: Table, job: Job) -> Records:
+    names = [name for name in table.names if not _QUALTRICS_OWN.fullmatch(name)]
+    texts = {name: table[name][0] or name for name in names}
+    table = table.where(table.get("StartDate").str.contains(r"^\d").fill_null(False))
+    trial = table.get("Status").is_in(["Survey Preview", "Survey Test", "Spam", "1", "2", "8"])
+    job.report.dropped["previews, tests and spam"] += int(trial.sum())
+    table = table.where(~trial.fill_null(False))
+    workers = chosen_or(table, job, "worker", "ResponseId")
+    job.report.roles["item"] = "one column each"
+    names = [name for name in names if name != workers.name]
+    personal = _personal({texts[n]: own for n, own in vocabularies(table, names).items()})
+    if personal:
+        job.report.notes.append(f"Not read as items: {listed(personal)}.")
+    names = [name for name in names if texts[name] not in personal]
+    records = _by_columns(table, job, names, workers, True, numbered=False)
+    records.content = records.content.with_columns(pl.col("value").replace(texts))
+    return records
+
+
+QUALTRICS = Format("Qualtrics", recognises_qualtrics, read_qualtrics)
 FORM = Format("Google Forms", recognises_form, read)
 TABLE = Format("table with one row an annotator", recognises_table, read)

@@ -64,7 +64,7 @@ def _slots(table: Table, job: Job) -> dict[str, Slot]:
     blank = [n for n in table.names if n.casefold().startswith("answer.") and not table[n].count()]
     offered = answered | {n.lstrip("0") or "0" for n in re.findall("[0-9]+", " ".join(blank))}
     fitting = [shape for shape in shapes if answered and answered <= shape <= offered]
-    if not fitting:
+    if not fitting or any(_differ(f.values(), questions) for f in question_families.values()):
         return {"": Slot(inputs, questions)}
     smallest = min(fitting, key=len)
     numbers = sorted(smallest, key=lambda number: (len(number), number))
@@ -83,6 +83,14 @@ def _slots(table: Table, job: Job) -> dict[str, Slot]:
         )
         for n in numbers
     }
+
+
+def _differ(names: Iterable[str], questions: dict[str, mturk_answers.Cells]) -> bool:
+    """Whether these are different questions: each has a few answers, and they share none."""
+    given = [questions[name]["label"].drop_nulls() for name in names]
+    if not all(2 <= cells.n_unique() <= len(cells) / 2 for cells in given):
+        return False
+    return bool(pl.concat([cells.unique() for cells in given]).is_unique().all())
 
 
 def _families(names: Iterable[str]) -> dict[str, dict[str, str]]:
