@@ -9,11 +9,8 @@ from aggregator.formats.problems import Ambiguous, printable, quoted, refusal
 from aggregator.formats.reading import Source
 from aggregator.formats.records import Job
 
-# With Central European or Baltic code pages on this list, short French files are taken for them.
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"),
-    *("cp1251", "cp1253", "cp932", "gb18030", "cp949", "big5hkscs"),
-)
+# With any other code page on this list, some short Western files are taken for it.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def load(source: Source | str | os.PathLike[str]) -> Source:
@@ -55,23 +52,21 @@ def decode(source: Source, job: Job) -> str:
         raise Ambiguous(str(refusal(source.name, line, cause)), "encoding") from None
     if (position := text.find("\0")) >= 0:
         raise refusal(source.name, text.count("\n", 0, position) + 1, NUL)
-    if not encoding.lower().startswith(("utf", "ascii")) and encoding not in job.report.encodings:
+    is_unicode = text.isascii() or encoding.lower().startswith("utf")
+    if not is_unicode and encoding not in job.report.encodings:
         job.report.encodings.append(encoding)
     return text
 
 
 def _encoding(source: Source) -> str:
-    if b"\0" not in source.data[:1000]:
-        try:
-            source.data.decode()
-            return "utf-8"
-        except UnicodeDecodeError:
-            pass
-    import chardet
+    import chardet  # slow to load, and frames do without it
 
-    found = chardet.detect(source.data, prefer_superset=True, include_encodings=_ENCODINGS)[
-        "encoding"
-    ]
+    found = chardet.detect(
+        source.data,
+        prefer_superset=True,
+        include_encodings=_ENCODINGS,
+        max_bytes=limits.MAX_FILE_BYTES,
+    )["encoding"]
     if found is None:
         raise refusal(source.name, None, "this is not a kind of file that Tallyard reads")
     return found

@@ -1,6 +1,7 @@
 """Argilla's records: nested as versions 1 and 2 write them, or flattened into columns."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,7 +21,8 @@ def recognises(document: JsonDocument, job: Job) -> bool:
 
 
 def read(document: JsonDocument, job: Job) -> Records:
-    return Collector(document.file, job).collect(document, _add_record)
+    records = Collector(document.file, job).collect(document, _add_record)
+    return replace(records, shown_content=True)
 
 
 def _add_record(found: Collector, record: dict[str, Any]) -> None:

@@ -123,9 +123,7 @@ def _by_columns(
     return Records(
         _with_checkbox_faults(votes),
         items=items,
-        content=items.with_columns(field=pl.lit("text"), value="item")
-        if titled
-        else items.clear(),
+        content=items.with_columns(field=pl.lit("text"), value="item") if titled else items.clear(),
         numbered_workers=numbered,
     )
 
