@@ -45,7 +45,7 @@ def write_rows(source: Import, table: type[Imported], rows: pl.DataFrame) -> Non
 
 
 def write_items(source: Import, plan: Plan) -> pl.DataFrame:
-    """The plan's items, now all with ids."""
+    """The plan's items, with the ids that its answers and gold labels need."""
     people = plan.annotators.filter(~pl.col("excluded"), kind=Annotator.Kind.PERSON.value)
     filling = plan.answers.join(people, on=["worker", "is_clustering"], how="semi")
     new = plan.items.filter(pl.col("item_id").is_null()).join(
@@ -54,6 +54,8 @@ def write_items(source: Import, plan: Plan) -> pl.DataFrame:
     items = Item.objects.filter(project=source.project_id)
     newest = items.order_by("-id").values_list("id", flat=True).first() or 0
     write_rows(source, Item, new.select("content", key="item", filled=pl.col("len").fill_null(0)))
+    if plan.answers.is_empty() and plan.gold.is_empty():
+        return plan.items
     # Only imports add items, and a project's imports take turns, so the ids are in this order.
     ids = frame(items.filter(id__gt=newest).order_by("id"), {"id": stored.ID})["id"]
     return plan.items.update(new.select("item").hstack([ids.alias("item_id")]), on="item")

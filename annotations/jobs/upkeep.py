@@ -11,6 +11,8 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.utils import timezone
 
 import aggregator
+from aggregator.formats import Source
+from aggregator.statistics import measure
 from annotations.adaptive.automatic import start_due_runs
 from annotations.database import writing
 from annotations.imports.actions import discard_abandoned_previews
@@ -28,15 +30,20 @@ RESEND_AFTER = timedelta(seconds=5)
 
 def start(queues: list[str]) -> None:
     threading.Thread(target=exit_with_supervisor, daemon=True).start()
-    # Loaded now, so that the first person to press a button does not wait for it.
-    for module in [*(path.rpartition(".")[0] for path in TASKS.values()), "scipy.sparse.csgraph"]:
-        import_module(module)
-    aggregator.warm_up()
+    warm_up()
     repeat(5, lambda: pulse(queues))
     repeat(2, recover_jobs)
     if Queue.BACKGROUND in queues:
         repeat(1, start_due_runs)
         repeat(600, tidy, first=60)
+
+
+def warm_up() -> None:
+    """Load now what the first person to press a button would otherwise wait for."""
+    for path in TASKS.values():
+        import_module(path.rpartition(".")[0])
+    sample = Source("sample.csv", "item,worker,label\né,a,x\né,b,y\nè,a,y\n".encode())
+    measure(aggregator.aggregate(sample))
 
 
 def pulse(queues: list[str]) -> None:

@@ -22,7 +22,7 @@ if settings.BROKER_URL.startswith("sqla"):
     from kombu.transport.sqlalchemy import Transport
 
     # As a transport option this would be handed to SQLAlchemy, which rejects it.
-    Transport.polling_interval = 0.1
+    Transport.polling_interval = 0.05
 else:
     app.conf.broker_transport_options = {"socket_connect_timeout": 2, "socket_timeout": 10}
 
