@@ -41,7 +41,7 @@ def projects_of(user: User) -> QuerySet[Project]:
 def project_for(user: User, project_id: int, role: Role) -> Project:
     """An outsider gets 404, and so does not learn that the project exists."""
     found = Project.objects.raw(PROJECT_AND_ROLE, [user.pk, project_id])
-    project: Any = next(iter(found), None) if project_id < 2**63 else None
+    project: Any = next(iter(found), None)
     if not (project and (project.role or user.is_superuser)):
         raise Http404("There is no such project.")
     if user.is_superuser:

@@ -8,7 +8,7 @@ import random
 from dataclasses import dataclass
 from itertools import islice
 
-from annotations.adaptive import serving
+from annotations.adaptive.serving import candidates
 from annotations.models import Item
 from annotations.queue import sql
 from annotations.queue.turns import Facts, Turn
@@ -104,7 +104,7 @@ def items(turn: Turn) -> Search:
 
 
 def most_helpful(turn: Turn, spare: int) -> Facts | None:
-    ranked = serving.candidates(turn.project, turn.seat.annotator_id, turn.held, spare)
+    ranked = candidates(turn.project, turn.seat.annotator_id, turn.held, spare)
     found = (untaken(turn, item_id) for item_id in islice(ranked, ADAPTIVE_TRIES))
     return next((item for item in found if item and is_work(turn, item)), None)
 
