@@ -11,7 +11,7 @@ from tests.app.cast import VOTES
 from tests.live.sites import EMBEDDED
 from tests.needs import ROOT, program
 
-ASSETS = ["css/base.css", "plotly/plotly.min.js", "django_htmx/htmx.min.js"]
+ASSETS = ["css/base.css", "plotly/plotly.min.js", "js/label.js"]
 
 
 def pip(*arguments):

@@ -104,7 +104,8 @@ def test_the_summary_leaves_out_unlabelled_items():
 def test_the_command_reports_as_text_and_as_json(tmp_path):
     path = tmp_path / "votes.csv"
     rows = ["a;ann;low;2", "a;b\x1bob;low;4", "b;ann;high;4", "b;b\x1bob;mid;4", "c;ann;mid;9"]
-    path.write_text("\n".join(["photo;worker;label;seconds", *rows]))
+    # Long keys, since a file that is over 1% control characters is taken for binary.
+    path.write_text("\n".join(["photo;worker;label;seconds", *("x" * 50 + row for row in rows)]))
     command = [sys.executable, ROOT / "manage.py", "report", path, "--item", "photo"]
     text = subprocess.check_output(command, text=True)
     assert "Krippendorff's alpha   0.4000" in text
