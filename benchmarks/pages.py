@@ -9,6 +9,7 @@ first vote as a gold label. The server is restarted after the runs, so that "fir
 import argparse
 import os
 import statistics
+import time
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -103,6 +104,7 @@ def main() -> None:
         paths = addresses(owner, project)
         site.stop()
         site.start()
+        time.sleep(6)  # the workers need both cores while they start
         time_pages(site, project, paths)
 
 

@@ -17,6 +17,9 @@ from annotations.models import AddedContent, Annotator, Gold, Import, Item, Medi
 from annotations.models.imports import Imported
 from annotations.projects.classes import add_classes
 
+# Beyond this, shuffled keys make each chunk rewrite thousands of pages of their index.
+ITEMS_IN_FILE_ORDER = 250_000
+
 
 def write(source: Import, plan: Plan) -> None:
     assert source.project
@@ -51,6 +54,8 @@ def write_items(source: Import, plan: Plan) -> pl.DataFrame:
     new = plan.items.filter(pl.col("item_id").is_null()).join(
         filling.group_by("item").len(), on="item", how="left", maintain_order="left"
     )
+    if len(plan.answers) and len(new) > ITEMS_IN_FILE_ORDER:
+        new = new.sort("item")
     items = Item.objects.filter(project=source.project_id)
     newest = items.order_by("-id").values_list("id", flat=True).first() or 0
     write_rows(source, Item, new.select("content", key="item", filled=pl.col("len").fill_null(0)))
