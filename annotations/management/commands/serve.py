@@ -2,6 +2,7 @@ import signal
 import warnings
 from argparse import ArgumentParser
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import waitress
@@ -42,7 +43,9 @@ class Command(BaseCommand):
             if demo and (run := add_demo()) and not no_worker:
                 self.stdout.write("Building the demo project…")
                 wait_for(run)
-            get_resolver().check()  # loads every page's code before the first visitor comes
+            # Load every page's code, and Celery, before the first visitor comes.
+            get_resolver().check()
+            import_module("annotations.site.celery")
             self.announce(host, getattr(server, "effective_port", port))
             server.run()
 
