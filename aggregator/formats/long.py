@@ -27,13 +27,15 @@ def read(table: Table, job: Job) -> Records:
     if worker and not job.options.item:
         _check_not_vote_ids(table, item, worker, fields)
         _check_whole_key(table, [item, worker, *filter(None, [question])], others, answers)
-    if unused := [name for name in others if name not in (*fields, *answers) and not table.own]:
+    timings = columns.candidates(others, "seconds")
+    used = (*fields, *answers, *timings)
+    if unused := [name for name in others if name not in used and not table.own]:
         job.report.notes.append(f"Neither labels nor content: {listed(unused)}.")
 
     job.report.roles.update(item=item, **({"worker": worker} if worker else {}))
     if len(answers) == 1:
         job.report.roles["label"] = answers[0]
-    seconds = table.get(*columns.candidates(others, "seconds"))
+    seconds = table.get(*timings)
     questions = table[question] if question else None
     votes = table.frame(
         item=table[item], worker=workers, kind=_kinds(table, worker), seconds=as_numbers(seconds)

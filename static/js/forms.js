@@ -8,3 +8,8 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("focusin", ({ target }) => {
   if (target.matches(".secret")) target.select();
 });
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

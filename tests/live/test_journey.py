@@ -100,6 +100,14 @@ def test_a_mechanical_turk_file_becomes_a_dashboard_in_one_click(tmp_path, new_p
         press(page, "Create project and aggregate")
         expect(page.locator("#margins .bars").first).to_be_attached()
         assert downloaded_labels(page) == {"H1": "cat", "H2": "dog"}
+
+        follow(page, "Data")
+        follow(page, "batch.csv")
+        press(page, "Undo this import")  # Playwright declines the question
+        page.reload()
+        page.once("dialog", lambda question: question.accept())
+        press(page, "Undo this import")
+        expect(page.get_by_text("undone")).to_be_visible()
         assert page.errors == []
 
 
