@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 import polars as pl
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from annotations.database import frame
 from annotations.models import Annotator, Decision, Gold, Import, Item, LabelClass, Project, Vote
@@ -14,6 +14,14 @@ ID = pl.Int64
 def visible_imports(project: Project | None) -> list[int]:
     """Readers take this once, so that an import which lands meanwhile is wholly absent."""
     return list(Import.objects.filter(project=project, visible=True).values_list("id", flat=True))
+
+
+def queue_votes(project: Project) -> QuerySet[Vote]:
+    return Vote.objects.filter(project=project, source=None)
+
+
+def last_queue_vote(project: Project) -> int:
+    return queue_votes(project).aggregate(id=Max("id", default=0))["id"]
 
 
 def from_imports(imports: Collection[int]) -> pl.Expr:

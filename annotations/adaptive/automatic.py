@@ -6,12 +6,12 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotations.adaptive.backlog import behind, last_run
-from annotations.adaptive.refresh import queue_votes
 from annotations.database import writing
 from annotations.models import Item, Job, Outlook, Project, Run, State
 from annotations.models.jobs import UNFINISHED
 from annotations.projects.actions import lock
 from annotations.runs.actions import start_run
+from annotations.stored import queue_votes
 
 QUIET = timedelta(seconds=2)  # a pause in the voting that is worth a run
 LONGEST_WAIT = timedelta(seconds=60)  # while votes keep trickling in

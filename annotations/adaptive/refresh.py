@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 from django.db import connection
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 
 from aggregator import Result, Votes, adaptive
 from annotations.adaptive import trust
@@ -19,6 +19,7 @@ from annotations.database import frame, insert, listed, writing
 from annotations.models import Annotator, Item, OpenItem, Outlook, Project, Run, Vote
 from annotations.queue import sql
 from annotations.runs.snapshot import Snapshot, take_snapshot
+from annotations.stored import last_queue_vote, queue_votes
 
 QUICK_ROWS = 10_000
 BLOCK_CELLS = 2_000_000  # items times classes judged at once
@@ -38,7 +39,7 @@ def refresh_items(run: Run, snapshot: Snapshot, result: Result) -> None:
 def refresh_now(project: Project) -> None:
     """Without waiting for a run: there may be no votes to aggregate yet."""
     outlook = Outlook(project=project, read_at=time.time())
-    last_vote_id = queue_votes(project).aggregate(id=Max("id", default=0))["id"]
+    last_vote_id = last_queue_vote(project)
     refresh(outlook, take_snapshot(project), last_vote_id)
 
 
@@ -129,7 +130,3 @@ def changes(project: Project, wanted: pl.DataFrame) -> pl.DataFrame:
     near = (pl.col("rank") - pl.col("rank_now")).abs() <= SLACK
     same = (near & (pl.col("paid") == pl.col("paid_now"))).fill_null(False)
     return both.filter(~same).select(list(ROW)).sort("id")
-
-
-def queue_votes(project: Project) -> QuerySet[Vote]:
-    return Vote.objects.filter(project=project, source=None)

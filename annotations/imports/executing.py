@@ -33,7 +33,7 @@ def execute(job: Job) -> None:
         sweep(job)
         plan = planned(source)
         refuse_unknown_labels(source, plan)
-        known_items = plan.items["item_id"].drop_nulls().sort()
+        known_items = plan.items["item_id"].drop_nulls()
         touched = known_items if len(plan.answers) or len(plan.gold) else known_items.clear()
         if source.report["changes"] or not has_twin(source):
             save(source, written=True)

@@ -2,14 +2,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Max
 
 from aggregator.errors import InputError
 from aggregator.methods import find_method
 from annotations.database import writing
 from annotations.jobs.sending import enqueue
-from annotations.models import Project, Queue, Run, State, Vote
+from annotations.models import Project, Queue, Run, State
 from annotations.projects.actions import lock
+from annotations.stored import queue_votes
 
 
 def start_run(
@@ -62,12 +62,8 @@ def make_current(project: Project, run: Run) -> None:
     project.save(update_fields=["current_run", "method", "params"])
 
 
-def last_queue_vote(project: Project) -> int:
-    return Vote.objects.filter(project=project, source=None).aggregate(id=Max("id"))["id"] or 0
-
-
 def news_since(run: Run) -> tuple[int, bool]:
     """How many votes the queue has had since the run, and whether anything else has changed."""
     assert run.project and run.read_at
-    cast = Vote.objects.filter(project=run.project, source=None, id__gt=run.last_vote_id)
+    cast = queue_votes(run.project).filter(id__gt=run.last_vote_id)
     return cast.count(), run.project.changed_at > run.read_at

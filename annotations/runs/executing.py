@@ -10,8 +10,9 @@ from annotations.jobs import progress
 from annotations.models import Job, Project, ResultBlock, Run, State
 from annotations.projects.actions import lock
 from annotations.runs import results
-from annotations.runs.actions import last_queue_vote, make_current
+from annotations.runs.actions import make_current
 from annotations.runs.snapshot import take_snapshot
+from annotations.stored import last_queue_vote
 
 KEPT_RUNS = 8
 KEPT_AUTOMATIC_RUNS = 3
