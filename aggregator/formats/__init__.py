@@ -18,7 +18,7 @@ from aggregator.formats.json_document import JsonDocument
 from aggregator.formats.json_table import table_of_frame, table_of_json
 from aggregator.formats.problems import Ambiguous, refusal
 from aggregator.formats.reading import Reading, ReadOptions, Report, Source
-from aggregator.formats.records import Job
+from aggregator.formats.records import ReadContext
 from aggregator.formats.registry import JSON_FORMATS, TABLE_FORMATS
 from aggregator.formats.settle import settle
 
@@ -42,46 +42,48 @@ def read(
     """
     if kind not in KINDS:
         raise InputError(f"The kind of a file is one of {', '.join(KINDS)}.")
-    job = Job(kind, options, Report())
+    context = ReadContext(kind, options, Report())
     if isinstance(sources, pl.DataFrame):
         names = [_FRAME]
-        parts = list(_records(table_of_frame(_FRAME, sources, job), job))
+        parts = list(_records(table_of_frame(_FRAME, sources, context), context))
     else:
         given = [sources] if isinstance(sources, Source | str | os.PathLike) else sources
         files = with_distinct_names([load(source) for source in given])
         names = [file.name for file in files]
-        job = Job(kind, options, job.report, several_files=len(files) > 1)
-        opened = (each for file in files for each in open_documents(file, job))
-        parts = [part for document, its_job in opened for part in _records(document, its_job)]
-    reading = combine(parts, job, classes) if parts else Reading.empty(job.report)
+        context = ReadContext(kind, options, context.report, several_files=len(files) > 1)
+        opened = (each for file in files for each in open_documents(file, context))
+        parts = [
+            part for document, its_context in opened for part in _records(document, its_context)
+        ]
+    reading = combine(parts, context, classes) if parts else Reading.empty(context.report)
     if getattr(reading, kind).is_empty():
-        raise _nothing_in(names, job)
+        raise _nothing_in(names, context)
     return reading
 
 
-def _records(document: Document, job: Job) -> Iterator[Part]:
+def _records(document: Document, context: ReadContext) -> Iterator[Part]:
     found = None
     if isinstance(document, JsonDocument):
-        found = next((each for each in JSON_FORMATS if each.recognises(document, job)), None)
+        found = next((each for each in JSON_FORMATS if each.recognises(document, context)), None)
         if found is None:
-            document = table_of_json(document, job)
-        elif job.options.item or job.options.worker or job.options.label:
-            job.report.notes.append(f"{found.name}'s JSON has no columns, so none was picked.")
+            document = table_of_json(document, context)
+        elif context.options.item or context.options.worker or context.options.label:
+            context.report.notes.append(f"{found.name}'s JSON has no columns, so none was picked.")
     if not isinstance(document, JsonDocument):
         if not document.filled:
             return
-        document = document.with_joined_key(job.options.item)
-        job.report.columns = list(dict.fromkeys(job.report.columns + document.names))
-        found = next(each for each in TABLE_FORMATS if each.recognises(document, job))
+        document = document.with_joined_key(context.options.item)
+        context.report.columns = list(dict.fromkeys(context.report.columns + document.names))
+        found = next(each for each in TABLE_FORMATS if each.recognises(document, context))
     assert found is not None
-    job.report.formats.append(found.name)
-    yield document.file, settle(document.file, found.read(document, job), job)
+    context.report.formats.append(found.name)
+    yield document.file, settle(document.file, found.read(document, context), context)
 
 
-def _nothing_in(names: list[str], job: Job) -> InputError:
+def _nothing_in(names: list[str], context: ReadContext) -> InputError:
     if not names:
         return InputError("No file was given.")
-    what = "gold labels" if job.kind == "gold" else job.kind
+    what = "gold labels" if context.kind == "gold" else context.kind
     cause = f"the file holds no {what}" if len(names) == 1 else f"the files hold no {what}"
-    dropped = "; ".join(f"{n:,} {reason}" for reason, n in job.report.dropped.items() if n)
+    dropped = "; ".join(f"{n:,} {reason}" for reason, n in context.report.dropped.items() if n)
     return refusal(", ".join(names), None, f"{cause} (dropped: {dropped})" if dropped else cause)

@@ -11,28 +11,28 @@ from aggregator.formats.giveaways import without_giveaways
 from aggregator.formats.labels import spellings
 from aggregator.formats.problems import Ambiguous, place, quoted, refusal, stem
 from aggregator.formats.reading import Reading
-from aggregator.formats.records import Job, Records
+from aggregator.formats.records import ReadContext, Records
 
 Part = tuple[str, Records]  # a file's name, and its records
 _MANY_REPEATS = 20
 _ROUNDED = r"^-?[1-9]([.,][0-9]{1,5})?E\+[1-9][0-9]$"
 
 
-def combine(parts: Sequence[Part], job: Job, classes: Sequence[str]) -> Reading:
-    parts = _with_prefixes(parts, job)
+def combine(parts: Sequence[Part], context: ReadContext, classes: Sequence[str]) -> Reading:
+    parts = _with_prefixes(parts, context)
 
     def joined(name: str) -> pl.DataFrame:
         frames = (getattr(found, name).with_columns(file=pl.lit(file)) for file, found in parts)
         return pl.concat(frames).select(pl.exclude("line"), "line")
 
-    votes, gold = _spelled(joined("votes"), joined("gold"), job, classes)
+    votes, gold = _spelled(joined("votes"), joined("gold"), context, classes)
     given = votes
-    votes = _last_of(given, "worker", job, "repeated votes (an annotator's last one counts)")
-    if given.height - votes.height >= _MANY_REPEATS and not job.options.layout:
-        _check_repeats(given, job)
-    clusters = _last_of(joined("clusters"), "clustering", job, "repeated cluster memberships")
-    items = _items(joined("items"), joined("content"), votes["label"], parts, job)
-    annotators = _annotators(votes, parts, job)
+    votes = _last_of(given, "worker", context, "repeated votes (an annotator's last one counts)")
+    if given.height - votes.height >= _MANY_REPEATS and not context.options.layout:
+        _check_repeats(given, context)
+    clusters = _last_of(joined("clusters"), "clustering", context, "repeated cluster memberships")
+    items = _items(joined("items"), joined("content"), votes["label"], parts, context)
+    annotators = _annotators(votes, parts, context)
     _check_keys(items, "item", "an item's key")
     _check_keys(annotators, "worker", "an annotator's name")
     _check_keys(clusters, "clustering", "a clustering's name")
@@ -41,14 +41,14 @@ def combine(parts: Sequence[Part], job: Job, classes: Sequence[str]) -> Reading:
         votes=votes,
         items=items,
         annotators=annotators.drop("line"),
-        gold=_agreed(gold, job),
+        gold=_agreed(gold, context),
         clusters=clusters.drop("file", "line"),
         vectors=_vectors(parts),
-        report=job.report,
+        report=context.report,
     )
 
 
-def _with_prefixes(parts: Sequence[Part], job: Job) -> list[Part]:
+def _with_prefixes(parts: Sequence[Part], context: ReadContext) -> list[Part]:
     """Row numbers belong to their file, and with the prefix option so do all keys."""
     owners = [found.owner or file for file, found in parts]
     stems = Counter(map(stem, set(owners)))
@@ -57,10 +57,10 @@ def _with_prefixes(parts: Sequence[Part], job: Job) -> list[Part]:
     for owner, (file, found) in zip(owners, parts, strict=True):
         prefix = (stem(owner) if stems[stem(owner)] == 1 else owner) + ":"
         keys = []
-        if job.options.prefix or (several and found.numbered_items):
+        if context.options.prefix or (several and found.numbered_items):
             keys.append("item")
-        if job.options.prefix or (several and found.numbered_workers):
-            keys += ["clustering"] if job.options.classifier else ["worker", "clustering"]
+        if context.options.prefix or (several and found.numbered_workers):
+            keys += ["clustering"] if context.options.classifier else ["worker", "clustering"]
         frames = {
             name: frame.with_columns(
                 (prefix + pl.col(key)).alias(key) for key in keys if key in frame.columns
@@ -73,7 +73,7 @@ def _with_prefixes(parts: Sequence[Part], job: Job) -> list[Part]:
 
 
 def _spelled(
-    votes: pl.DataFrame, gold: pl.DataFrame, job: Job, classes: Sequence[str]
+    votes: pl.DataFrame, gold: pl.DataFrame, context: ReadContext, classes: Sequence[str]
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     tally = pl.concat([votes["label"], gold["label"]]).value_counts()
     # Spelling each label is slow, so a column of free text is refused before that.
@@ -85,18 +85,18 @@ def _spelled(
             f"there are {tally.height:,} different labels; the limit is {limits.MAX_CLASSES:,} "
             "classes. Check that the right column is read as the label (--label, --question)."
         )
-        raise Ambiguous(f"{file}: {cause}", "label", job.report.columns, job.report.columns)
+        raise Ambiguous(f"{file}: {cause}", "label", context.report.columns, context.report.columns)
     changes = {label: name for label, name in spelling.items() if label != name}
     if not changes:
         return votes, gold
-    job.report.merged["labels in another spelling of their class"] += sum(
+    context.report.merged["labels in another spelling of their class"] += sum(
         counts[label] for label in changes
     )
     respelled = pl.col("label").replace(changes)
     return votes.with_columns(respelled), gold.with_columns(respelled)
 
 
-def _last_of(frame: pl.DataFrame, voter: str, job: Job, reason: str) -> pl.DataFrame:
+def _last_of(frame: pl.DataFrame, voter: str, context: ReadContext, reason: str) -> pl.DataFrame:
     # Distinct hashes prove distinct pairs, at a fraction of the cost of comparing the texts.
     if (frame["item"].hash(1) ^ frame[voter].hash(2)).n_unique() == frame.height:
         return frame
@@ -107,27 +107,31 @@ def _last_of(frame: pl.DataFrame, voter: str, job: Job, reason: str) -> pl.DataF
         for file, line, text in rounded.select("file", "line", key).iter_rows():
             cause = f"a spreadsheet has rounded ids to {quoted(text)}, so that they now repeat"
             raise refusal(file, line, f"{cause}. Use the original file.")
-    job.report.merged[reason] += frame.height - kept.height
+    context.report.merged[reason] += frame.height - kept.height
     return kept
 
 
-def _check_repeats(votes: pl.DataFrame, job: Job) -> None:
+def _check_repeats(votes: pl.DataFrame, context: ReadContext) -> None:
     """People change their mind now and then. Where most votes change, the file is misread."""
     pairs = votes.group_by("file", "item", "worker").agg(differ=pl.col("label").n_unique() > 1)
     files = pairs.group_by("file").agg(pl.col("differ").sum(), pl.len()).sort("file")
     for file, differing, count in files.iter_rows():
         if differing >= max(_MANY_REPEATS, count / 2):
-            layout = "wide" if "one column each" in job.report.roles.values() else "long"
+            layout = "wide" if "one column each" in context.report.roles.values() else "long"
             message = (
                 f"{file}: in {differing:,} of {count:,} cases an annotator gives one item several "
                 "labels, and projects take one. If another column tells the items apart, name it "
                 f"with --item. To count each annotator's last label, use --layout {layout}."
             )
-            raise Ambiguous(message, "layout", [layout], job.report.columns)
+            raise Ambiguous(message, "layout", [layout], context.report.columns)
 
 
 def _items(
-    items: pl.DataFrame, content: pl.DataFrame, labels: pl.Series, parts: Sequence[Part], job: Job
+    items: pl.DataFrame,
+    content: pl.DataFrame,
+    labels: pl.Series,
+    parts: Sequence[Part],
+    context: ReadContext,
 ) -> pl.DataFrame:
     if len(parts) > 1:
         items = items.filter(pl.col("item").is_first_distinct())
@@ -135,7 +139,7 @@ def _items(
         ["item", "field", "value"], keep="first", maintain_order=True
     )
     shown = [file for file, found in parts if found.shown_content]
-    content = without_giveaways(_checked(content, job), labels, shown, job)
+    content = without_giveaways(_checked(content, context), labels, shown, context)
     if content.is_empty():
         items = items.with_columns(content=pl.lit("{}"))
     else:
@@ -154,7 +158,7 @@ def _as_json(column: str) -> pl.Expr:
     return encoded.str.strip_prefix('{"v":').str.strip_suffix("}")
 
 
-def _checked(content: pl.DataFrame, job: Job) -> pl.DataFrame:
+def _checked(content: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
     """A key that arrives with different content is never merged."""
     clash = _first_clash(content, "item", "field")
     if clash:  # tools rewrite spaces and line breaks, and compose accents in their own way
@@ -171,7 +175,7 @@ def _checked(content: pl.DataFrame, job: Job) -> pl.DataFrame:
         f"{quoted(second['field'])} {quoted(second['value'])} here, but {quoted(first['value'])} "
         f"in {place(first['file'], first['line'])}. "
     )
-    names = job.report.columns
+    names = context.report.columns
     if first["file"] != second["file"]:
         advice = "If the files hold different items, --prefix keeps their keys apart."
         raise Ambiguous(message + advice, "prefix", (), names)
@@ -201,22 +205,24 @@ def _unrelated(content: pl.DataFrame) -> tuple[dict, dict] | None:
     return known.filter(item=second["item"]).row(0, named=True), second
 
 
-def _annotators(votes: pl.DataFrame, parts: Sequence[Part], job: Job) -> pl.DataFrame:
+def _annotators(votes: pl.DataFrame, parts: Sequence[Part], context: ReadContext) -> pl.DataFrame:
     annotators = votes.filter(pl.col("worker").is_first_distinct())
     if len(parts) > 1:
         shared = votes.select("worker", "file").unique()["worker"].value_counts()["count"] > 1
-        job.report.merged["annotators who have the same name in several files"] += int(shared.sum())
+        context.report.merged["annotators who have the same name in several files"] += int(
+            shared.sum()
+        )
     numbered = [file for file, found in parts if found.numbered_workers]
     return annotators.select(
         "worker", "kind", pl.col("file").is_in(numbered).alias("numbered"), "file", "line"
     )
 
 
-def _agreed(gold: pl.DataFrame, job: Job) -> pl.DataFrame:
+def _agreed(gold: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
     """One gold label an item. In a file of votes, labels that contradict each other are dropped."""
     gold = gold.drop("question").unique(["item", "label"], keep="first", maintain_order=True)
     clash = _first_clash(gold, "item")
-    if clash and job.kind != "votes":
+    if clash and context.kind != "votes":
         first, second = clash
         cause = (
             f"item {quoted(second['item'])} has the gold label {quoted(second['label'])} here, "
@@ -224,7 +230,7 @@ def _agreed(gold: pl.DataFrame, job: Job) -> pl.DataFrame:
         )
         raise refusal(second["file"], second["line"], cause)
     agreed = gold.filter(pl.col("item").is_unique()) if clash else gold
-    job.report.dropped["gold labels that contradict each other"] += gold.height - agreed.height
+    context.report.dropped["gold labels that contradict each other"] += gold.height - agreed.height
     return agreed
 
 

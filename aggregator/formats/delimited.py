@@ -27,7 +27,7 @@ from aggregator.formats.grid import (
     is_title,
 )
 from aggregator.formats.problems import refusal
-from aggregator.formats.records import Job
+from aggregator.formats.records import ReadContext
 from aggregator.formats.table import Table
 
 _HEAD_CHARACTERS = 4 * limits.MAX_CELL_CHARACTERS
@@ -37,17 +37,17 @@ Row = tuple[int, list[str]]  # its first line, and its cells
 csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS))
 
 
-def read_delimited(file: str, text: str, job: Job) -> Table:
+def read_delimited(file: str, text: str, context: ReadContext) -> Table:
     text = _with_plain_line_ends(text)
     line_count = text.count("\n") + 1
     check_shape(file, line_count, 1)
-    separator, head = _separator(file, text[:_HEAD_CHARACTERS], job)
+    separator, head = _separator(file, text[:_HEAD_CHARACTERS], context)
     if not head:
         raise refusal(file, None, "the file is empty")
-    start = 0 if job.options.no_header else find_header([cells for _, cells in head])
+    start = 0 if context.options.no_header else find_header([cells for _, cells in head])
     first_line, header = head[start]
-    job.report.dropped["rows above the header"] += start
-    headed = not job.options.no_header and (len(header) > 1 or is_title(file, header[0]))
+    context.report.dropped["rows above the header"] += start
+    headed = not context.options.no_header and (len(header) > 1 or is_title(file, header[0]))
     width = len(header) if headed else max(len(cells) for _, cells in head)
     check_shape(file, line_count, width, len(text))
     text = text.split("\n", first_line - 1)[-1]
@@ -59,8 +59,8 @@ def read_delimited(file: str, text: str, job: Job) -> Table:
         grid, lines = parsed or _parse_carefully(file, text, separator, width, first_line)
     grid = pl.DataFrame([unescape(cells) for cells in grid])
     if not headed:
-        return build_table(file, [], grid, lines, job)
-    return build_table(file, [name or "" for name in grid.row(0)], grid[1:], lines[1:], job)
+        return build_table(file, [], grid, lines, context)
+    return build_table(file, [name or "" for name in grid.row(0)], grid[1:], lines[1:], context)
 
 
 def _with_plain_line_ends(text: str) -> str:
@@ -72,16 +72,16 @@ def _with_plain_line_ends(text: str) -> str:
     return text.replace("\r", "\n") if end[0] == "\r" else text
 
 
-def _separator(file: str, text: str, job: Job) -> tuple[str, list[Row]]:
+def _separator(file: str, text: str, context: ReadContext) -> tuple[str, list[Row]]:
     """The separator that gives the likeliest header and the most regular rows, and those rows."""
     heads = {mark: _head(file, text, mark) for mark in ",\t;| "}
-    fits = {mark: _fit(head, job) for mark, head in heads.items()}
-    if fits[" "][0] < 3 and (not job.options.no_header or job.kind == "items"):
+    fits = {mark: _fit(head, context) for mark, head in heads.items()}
+    if fits[" "][0] < 3 and (not context.options.no_header or context.kind == "items"):
         del fits[" "]
     best = max(fits, key=lambda mark: (fits[mark][:2], mark != " ", fits[mark][2]))
     score, regularity, width = fits[best]
     if width < 2 or (
-        job.kind == "items" and score < 2 and _are_texts(file, heads[best], regularity)
+        context.kind == "items" and score < 2 and _are_texts(file, heads[best], regularity)
     ):
         best = _NO_SEPARATOR
     head = heads.get(best) or _head(file, text, best)
@@ -112,10 +112,10 @@ def _head(file: str, text: str, separator: str) -> list[Row]:
     return head
 
 
-def _fit(head: list[Row], job: Job) -> tuple[int, float, int]:
+def _fit(head: list[Row], context: ReadContext) -> tuple[int, float, int]:
     """The roles that the header names, the share of rows that suit it, and its width."""
     rows = [cells for _, cells in head]
-    start = 0 if job.options.no_header else find_header(rows)
+    start = 0 if context.options.no_header else find_header(rows)
     if not rows or len(rows[start]) < 2:
         return 0, 0, 1
     width = len(rows[start])

@@ -7,7 +7,7 @@ from aggregator import limits
 from aggregator.formats.json_values import NUL
 from aggregator.formats.problems import Ambiguous, printable, quoted, refusal
 from aggregator.formats.reading import Source
-from aggregator.formats.records import Job
+from aggregator.formats.records import ReadContext
 
 # With any other code page on this list, some short Western files are taken for it.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -40,8 +40,8 @@ def _check_size(name: str, size: int) -> None:
         raise refusal(name, None, f"the file is larger than the limit of {most:,} MB")
 
 
-def decode(source: Source, job: Job) -> str:
-    encoding = job.options.encoding or _encoding(source)
+def decode(source: Source, context: ReadContext) -> str:
+    encoding = context.options.encoding or _encoding(source)
     try:
         text = source.data.decode(encoding).lstrip("\ufeff")
         if not text.isascii():
@@ -53,8 +53,8 @@ def decode(source: Source, job: Job) -> str:
     if (position := text.find("\0")) >= 0:
         raise refusal(source.name, text.count("\n", 0, position) + 1, NUL)
     is_unicode = text.isascii() or encoding.lower().startswith("utf")
-    if not is_unicode and encoding not in job.report.encodings:
-        job.report.encodings.append(encoding)
+    if not is_unicode and encoding not in context.report.encodings:
+        context.report.encodings.append(encoding)
     return text
 
 

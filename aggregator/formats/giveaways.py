@@ -7,7 +7,7 @@ import polars as pl
 from aggregator.formats import columns
 from aggregator.formats.labels import class_key
 from aggregator.formats.problems import quoted
-from aggregator.formats.records import Job
+from aggregator.formats.records import ReadContext
 
 # These often hold what is judged, such as the answer to a question.
 _JUDGED = re.compile(r"(model|candidate)?(answer|response|result|match|original)(\d*|[a-d])")
@@ -20,7 +20,7 @@ def withheld(field: str) -> str:
 
 
 def without_giveaways(
-    content: pl.DataFrame, labels: pl.Series, shown: list[str], job: Job
+    content: pl.DataFrame, labels: pl.Series, shown: list[str], context: ReadContext
 ) -> pl.DataFrame:
     """`labels` are the votes. The files in `shown` say themselves what annotators saw."""
     fields = content["field"].unique(maintain_order=True).to_list()
@@ -35,7 +35,7 @@ def without_giveaways(
         cells = rows["value"]
         are_classes = classes.issuperset(map(class_key, cells.unique()))
         if are_classes or (len(named) < len(fields) and _is_answer(str(field), cells, asking)):
-            job.report.dropped[withheld(str(field))] += len(cells)
+            context.report.dropped[withheld(str(field))] += len(cells)
             hidden.append(field)
     return content.filter(~(open_to_doubt & pl.col("field").is_in(hidden)))
 

@@ -9,7 +9,7 @@ import polars as pl
 from aggregator import limits
 from aggregator.formats import columns
 from aggregator.formats.problems import listed, refusal
-from aggregator.formats.records import Job
+from aggregator.formats.records import ReadContext
 from aggregator.formats.table import Table
 
 LONG_CELL = f"a cell is longer than the limit of {limits.MAX_CELL_CHARACTERS:,} characters"
@@ -55,7 +55,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
 
 
 def build_table(
-    file: str, header: Sequence[str], body: pl.DataFrame, lines: pl.Series, job: Job
+    file: str, header: Sequence[str], body: pl.DataFrame, lines: pl.Series, context: ReadContext
 ) -> Table:
     """A table from its header (empty if it has none) and its rows of text."""
     given = [name.strip() for name in header] + [""] * (body.width - len(header))
@@ -76,22 +76,24 @@ def build_table(
         if not title:
             unnamed.add(name)
     if seen:
-        job.report.notes.append(f"Columns that share a name were numbered: {listed(list(seen))}.")
-    return _without_spare_rows(Table(file, cells, lines, frozenset(unnamed), own), job)
+        context.report.notes.append(
+            f"Columns that share a name were numbered: {listed(list(seen))}."
+        )
+    return _without_spare_rows(Table(file, cells, lines, frozenset(unnamed), own), context)
 
 
-def table_of_grid(file: str, grid: pl.DataFrame, lines: pl.Series, job: Job) -> Table:
+def table_of_grid(file: str, grid: pl.DataFrame, lines: pl.Series, context: ReadContext) -> Table:
     """A table from rows of text among which the header has yet to be found."""
-    if job.options.no_header or grid.is_empty():
-        return build_table(file, [], grid, lines, job)
+    if context.options.no_header or grid.is_empty():
+        return build_table(file, [], grid, lines, context)
     filled = grid.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true()
     head = [[cell or "" for cell in grid.row(number)] for number in filled.head(HEAD_ROWS)]
     if not head or (grid.width == 1 and not is_title(file, head[0][0])):
-        return build_table(file, [], grid, lines, job)
+        return build_table(file, [], grid, lines, context)
     titles = find_header(head)
-    job.report.dropped["rows above the header"] += titles
+    context.report.dropped["rows above the header"] += titles
     start = filled[titles] + 1
-    return build_table(file, head[titles], grid[start:], lines[start:], job)
+    return build_table(file, head[titles], grid[start:], lines[start:], context)
 
 
 def is_title(file: str, cell: str) -> bool:
@@ -112,13 +114,13 @@ def _tidy(file: str, series: pl.Series, lines: pl.Series, *, keep_spaces: bool) 
     return kept.set(blank.fill_null(False), None) if blank.any() else kept
 
 
-def _without_spare_rows(table: Table, job: Job) -> Table:
+def _without_spare_rows(table: Table, context: ReadContext) -> Table:
     """Empty rows go, and so does the header where joined files repeat it."""
     if not table.cells:
         return table
     frame = pl.DataFrame(list(table.cells.values()))
     empty = frame.select(pl.all_horizontal(pl.all().is_null())).to_series()
-    job.report.dropped["empty rows"] += int(empty.sum())
+    context.report.dropped["empty rows"] += int(empty.sum())
     names = [name for name in table.filled if name not in table.unnamed][:8]
     if len(names) < 2 or table.own:
         return table.where(~empty)
@@ -129,5 +131,5 @@ def _without_spare_rows(table: Table, job: Job) -> Table:
     if header_score(names) > 2 and len(lines := table.lines.filter(reordered & ~repeated)):
         cause = "a second header has its columns in another order. Make each table a file."
         raise refusal(table.file, lines[0], cause)
-    job.report.dropped["repeats of the header"] += int(repeated.sum())
+    context.report.dropped["repeats of the header"] += int(repeated.sum())
     return table.where(~(empty | repeated))

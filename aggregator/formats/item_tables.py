@@ -7,33 +7,33 @@ import polars as pl
 from aggregator.formats import columns
 from aggregator.formats.grid import check_shape
 from aggregator.formats.problems import quoted, refusal, stem
-from aggregator.formats.records import CLUSTERS, Format, Job, Records, stacked
+from aggregator.formats.records import CLUSTERS, Format, ReadContext, Records, stacked
 from aggregator.formats.table import Table, as_numbers
 
 
-def _key(table: Table, job: Job) -> str | None:
+def _key(table: Table, context: ReadContext) -> str | None:
     """The column that is plainly the key. A `task` or an `image` may well be content."""
     plain = {columns.plain(name): name for name in reversed(table.filled)}
     named = ("item", "itemid", "itemkey", "id", "key", "taskid")
-    return table.chosen(job, "item") or next((plain[n] for n in named if n in plain), None)
+    return table.chosen(context, "item") or next((plain[n] for n in named if n in plain), None)
 
 
-def _required_key(table: Table, job: Job) -> str:
-    item = table.column(job, "item")
+def _required_key(table: Table, context: ReadContext) -> str:
+    item = table.column(context, "item")
     if item is None and table.looks_headless():
         raise table.ask_for_header()
     item = item or table.names[0]
-    job.report.roles["item"] = item
+    context.report.roles["item"] = item
     return item
 
 
-def read_items(table: Table, job: Job) -> Records:
-    item = _key(table, job)
+def read_items(table: Table, context: ReadContext) -> Records:
+    item = _key(table, context)
     if not item and not table.unnamed and _first_row_may_be_an_item(table):
         raise table.ask_for_header()
     keys = table[item] if item else table.row_numbers()
-    job.report.roles["item"] = item or "the row number"
-    gold = table.column(job, "gold", [item]) or table.chosen(job, "label")
+    context.report.roles["item"] = item or "the row number"
+    gold = table.column(context, "gold", [item]) or table.chosen(context, "label")
     fields = {name: name for name in table.filled if name not in (item, gold)}
     if len(table.names) == 1 and table.unnamed and not item:
         fields = {"text": table.names[0]}
@@ -43,7 +43,7 @@ def read_items(table: Table, job: Job) -> Records:
         items=table.frame(item=keys), content=table.content(keys, fields), numbered_items=not item
     )
     if gold:
-        job.report.roles["gold"] = gold
+        context.report.roles["gold"] = gold
         records.gold = table.frame(item=keys, label=table[gold])
     return records
 
@@ -56,34 +56,34 @@ def _first_row_may_be_an_item(table: Table) -> bool:
     return any(re.search(r"://|\s\S+\s.*[.!]$", name) for name in table.names)
 
 
-def read_gold(table: Table, job: Job) -> Records:
-    item = _required_key(table, job)
+def read_gold(table: Table, context: ReadContext) -> Records:
+    item = _required_key(table, context)
     rest = [name for name in table.names if name != item]
-    label = table.chosen(job, "label") or table.column(job, "gold", [item])
-    label = label or table.column(job, "label", [item])
+    label = table.chosen(context, "label") or table.column(context, "gold", [item])
+    label = label or table.column(context, "label", [item])
     if label is None:
         if len(rest) != 1 or columns.means(rest[0], "content"):
             raise table.ask("label", "no column is known to hold the gold label")
         label = rest[0]
-    job.report.roles["gold"] = label
-    job.report.dropped["empty labels"] += table[label].null_count()
+    context.report.roles["gold"] = label
+    context.report.dropped["empty labels"] += table[label].null_count()
     return Records(gold=table.frame(item=table[item], label=table[label]))
 
 
-def read_clusters(table: Table, job: Job) -> Records:
+def read_clusters(table: Table, context: ReadContext) -> Records:
     """Long (item, clustering, cluster), or one column a clustering."""
-    item = _required_key(table, job)
-    clustering = table.chosen(job, "worker") or table.column(job, "clustering", [item])
-    cluster = table.chosen(job, "label") or table.column(job, "cluster", [item, clustering])
+    item = _required_key(table, context)
+    clustering = table.chosen(context, "worker") or table.column(context, "clustering", [item])
+    cluster = table.chosen(context, "label") or table.column(context, "cluster", [item, clustering])
     rest = [n for n in table.filled if n != item and not columns.means(n, "content")]
     repeats = table[item].n_unique() < len(table.lines)
-    if job.options.no_header and len(rest) == 2 and repeats and not (clustering or cluster):
+    if context.options.no_header and len(rest) == 2 and repeats and not (clustering or cluster):
         clustering, cluster = rest
-    if clustering and cluster and job.options.layout != "wide":
-        job.report.roles.update(clustering=clustering, cluster=cluster)
+    if clustering and cluster and context.options.layout != "wide":
+        context.report.roles.update(clustering=clustering, cluster=cluster)
         rows = table.frame(item=table[item], clustering=table[clustering], cluster=table[cluster])
         return Records(clusters=rows)
-    if repeats and len(rest) > 1 and job.options.layout != "wide":
+    if repeats and len(rest) > 1 and context.options.layout != "wide":
         cause = "items repeat, so the columns should be named item, clustering and cluster"
         raise refusal(table.file, None, cause)
     names = {stem(table.file): cluster} if cluster else {name: name for name in rest}
@@ -91,9 +91,9 @@ def read_clusters(table: Table, job: Job) -> Records:
     return Records(clusters=stacked(each, CLUSTERS))
 
 
-def read_vectors(table: Table, job: Job) -> Records:
+def read_vectors(table: Table, context: ReadContext) -> Records:
     """A key, then numbers: one a column, or all as a JSON list in one column."""
-    item = _key(table, job) or _required_key(table, job)
+    item = _key(table, context) or _required_key(table, context)
     rest = [name for name in table.filled if name != item and not columns.means(name, "content")]
     cells = [table[name] for name in rest]
     if len(cells) == 1 and cells[0].str.starts_with("[").all():
@@ -119,7 +119,9 @@ def _numbers(table: Table, cells: pl.Series) -> pl.Series:
     return numbers
 
 
-ITEMS = Format("items table", lambda table, job: job.kind == "items", read_items)
-GOLD = Format("gold table", lambda table, job: job.kind == "gold", read_gold)
-CLUSTERINGS = Format("clusters table", lambda table, job: job.kind == "clusters", read_clusters)
-VECTORS = Format("vectors table", lambda table, job: job.kind == "vectors", read_vectors)
+ITEMS = Format("items table", lambda table, context: context.kind == "items", read_items)
+GOLD = Format("gold table", lambda table, context: context.kind == "gold", read_gold)
+CLUSTERINGS = Format(
+    "clusters table", lambda table, context: context.kind == "clusters", read_clusters
+)
+VECTORS = Format("vectors table", lambda table, context: context.kind == "vectors", read_vectors)

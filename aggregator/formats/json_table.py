@@ -12,7 +12,7 @@ from aggregator.formats.grid import build_table, check_shape, table_of_grid
 from aggregator.formats.json_document import JsonDocument, Located
 from aggregator.formats.json_values import NUL, as_text
 from aggregator.formats.problems import refusal
-from aggregator.formats.records import Job
+from aggregator.formats.records import ReadContext
 from aggregator.formats.table import Table
 
 # The members of these objects become columns under their own names.
@@ -22,20 +22,20 @@ _SAFE_ESCAPE = r"\\(?:[^u\n]|u[1-9a-cefA-CEF]|u00?[1-9a-fA-F])"
 _FLAT_VALUE = rf'(?:"(?:[^"\\\n]|{_SAFE_ESCAPE})*"|null|0|[1-9][0-9]{{0,14}})'
 
 
-def table_of_json(document: JsonDocument, job: Job) -> Table:
-    if table := _flat_lines(document, job):
+def table_of_json(document: JsonDocument, context: ReadContext) -> Table:
+    if table := _flat_lines(document, context):
         return table
     first = list(islice(document, 2))
     records: Iterable[Located] = document
     if len(first) == 1 and isinstance(first[0][1], dict):
-        records = ((first[0][0], row) for row in _rows_of_mapping(first[0][1], job))
+        records = ((first[0][0], row) for row in _rows_of_mapping(first[0][1], context))
     grid, lines = _grid(document.file, records, len(document.text))
     if first and isinstance(first[0][1], list):
-        return table_of_grid(document.file, grid, lines, job)
-    return build_table(document.file, grid.columns, grid, lines, job)
+        return table_of_grid(document.file, grid, lines, context)
+    return build_table(document.file, grid.columns, grid, lines, context)
 
 
-def _flat_lines(document: JsonDocument, job: Job) -> Table | None:
+def _flat_lines(document: JsonDocument, context: ReadContext) -> Table | None:
     """JSON Lines with the same few texts in every line, as our exports are, go to polars."""
     names = list(document.head[0]) if document.head else []
     if not 1 < len(names) < 30 or not all(name.isidentifier() for name in names):
@@ -50,15 +50,21 @@ def _flat_lines(document: JsonDocument, job: Job) -> Table | None:
     except pl.exceptions.PolarsError:
         return None
     lines = pl.int_range(1, grid.height + 1, eager=True)
-    return build_table(document.file, names, grid, lines, job)
+    return build_table(document.file, names, grid, lines, context)
 
 
-def _rows_of_mapping(whole: dict[str, Any], job: Job) -> Iterable[dict[str, Any]]:
+def _rows_of_mapping(whole: dict[str, Any], context: ReadContext) -> Iterable[dict[str, Any]]:
     """One object can be a table by columns, or by items, as well as a single record."""
     values = list(whole.values())
     nested = all(isinstance(value, dict | list) for value in values)
     if not columns.roles(whole):
-        key = "text" if job.kind == "items" else "vector" if job.kind == "vectors" else "label"
+        key = (
+            "text"
+            if context.kind == "items"
+            else "vector"
+            if context.kind == "vectors"
+            else "label"
+        )
         return (
             {"item": item, **(value if isinstance(value, dict) else {key: value})}
             for item, value in whole.items()
@@ -124,14 +130,14 @@ def _are_votes(values: list[Any]) -> bool:
     )
 
 
-def table_of_frame(file: str, frame: pl.DataFrame, job: Job) -> Table:
+def table_of_frame(file: str, frame: pl.DataFrame, context: ReadContext) -> Table:
     check_shape(file, *frame.shape)
     lines = pl.int_range(1, frame.height + 1, eager=True)
     if "\0" in "".join(frame.columns):
         raise refusal(file, None, NUL)
     grid = pl.DataFrame([_texts(column.alias(str(n))) for n, column in enumerate(frame)])
     check_no_nul(file, grid, lines)
-    return build_table(file, frame.columns, grid, lines, job)
+    return build_table(file, frame.columns, grid, lines, context)
 
 
 def check_no_nul(file: str, grid: pl.DataFrame, lines: pl.Series) -> None:

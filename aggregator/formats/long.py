@@ -8,33 +8,33 @@ import polars as pl
 from aggregator.formats import columns, json_values
 from aggregator.formats.platforms.export_columns import reason
 from aggregator.formats.problems import listed, quoted, stem
-from aggregator.formats.records import VOTES, Format, Job, Records, stacked
+from aggregator.formats.records import VOTES, Format, ReadContext, Records, stacked
 from aggregator.formats.table import Table, as_numbers, looks_like_labels
 
 _QUESTION_NAMES = ("question", "question_id", "question_name", "aspect", "criterion", "dimension")
 
 
-def read(table: Table, job: Job) -> Records:
-    item, worker, label = _main_columns(table, job)
+def read(table: Table, context: ReadContext) -> Records:
+    item, worker, label = _main_columns(table, context)
     gold = next(iter(columns.candidates(set(table.filled) - {item, worker, label}, "gold")), None)
     others = [name for name in table.filled if name not in (item, worker, label, gold)]
-    workers = table[worker] if worker else job.options.classifier or stem(table.file)
+    workers = table[worker] if worker else context.options.classifier or stem(table.file)
     question = _question_column(table, item, others)
     others = [name for name in others if name != question]
-    fields = _content_columns(table, item, others, bool(job.options.item))
-    answers = [label] if label else _answer_columns(table, job, others, fields)
+    fields = _content_columns(table, item, others, bool(context.options.item))
+    answers = [label] if label else _answer_columns(table, context, others, fields)
     fields = [name for name in fields if name not in answers]
-    if worker and not job.options.item:
+    if worker and not context.options.item:
         _check_not_vote_ids(table, item, worker, fields)
         _check_whole_key(table, [item, worker, *filter(None, [question])], others, answers)
     timings = columns.candidates(others, "seconds")
     used = (*fields, *answers, *timings)
     if unused := [name for name in others if name not in used and not table.own]:
-        job.report.notes.append(f"Neither labels nor content: {listed(unused)}.")
+        context.report.notes.append(f"Neither labels nor content: {listed(unused)}.")
 
-    job.report.roles.update(item=item, **({"worker": worker} if worker else {}))
+    context.report.roles.update(item=item, **({"worker": worker} if worker else {}))
     if len(answers) == 1:
-        job.report.roles["label"] = answers[0]
+        context.report.roles["label"] = answers[0]
     seconds = table.get(*timings)
     questions = table[question] if question else None
     votes = table.frame(
@@ -59,27 +59,31 @@ def read(table: Table, job: Job) -> Records:
     return records
 
 
-def _main_columns(table: Table, job: Job) -> tuple[str, str | None, str | None]:
-    worker = table.column(job, "worker")
-    predictions = columns.candidates(table.filled, "prediction") if job.options.classifier else []
-    label = table.chosen(job, "label") or next(iter(predictions), None)
-    label = label or table.column(job, "label", [worker, *filter(_prose_in(table), table.filled)])
-    item = table.column(job, "item", [worker, label])
-    if table.looks_headless() and not (item or worker or label or job.options.no_header):
+def _main_columns(table: Table, context: ReadContext) -> tuple[str, str | None, str | None]:
+    worker = table.column(context, "worker")
+    predictions = (
+        columns.candidates(table.filled, "prediction") if context.options.classifier else []
+    )
+    label = table.chosen(context, "label") or next(iter(predictions), None)
+    label = label or table.column(
+        context, "label", [worker, *filter(_prose_in(table), table.filled)]
+    )
+    item = table.column(context, "item", [worker, label])
+    if table.looks_headless() and not (item or worker or label or context.options.no_header):
         raise table.ask_for_header()
-    if job.options.question and not job.options.label:
-        label = table.find(job.options.question) or label
-    if len(table.names) == (2 if job.options.classifier else 3):
-        item, worker, label = _by_position(table, job, [item, worker, label])
+    if context.options.question and not context.options.label:
+        label = table.find(context.options.question) or label
+    if len(table.names) == (2 if context.options.classifier else 3):
+        item, worker, label = _by_position(table, context, [item, worker, label])
     if item is None:
         item = _item_by_elimination(table, {worker, label})
-    if worker is None and not job.options.classifier and not _is_one_persons(table, job):
+    if worker is None and not context.options.classifier and not _is_one_persons(table, context):
         cause = (
             "no column names the annotator. For one model's predictions use --classifier, and "
             "for one column an annotator --layout wide"
         )
         raise table.ask("worker", cause)
-    if label and worker and not (job.options.label or job.options.question):
+    if label and worker and not (context.options.label or context.options.question):
         label = _unless_rivalled(table, item, worker, label)
     return item, worker, label
 
@@ -121,12 +125,12 @@ def _is_id(name: str) -> bool:
     return bool(re.search(r"(^|[_ .-])(?i:id)$|[a-z]I[dD]$", name))
 
 
-def _by_position(table: Table, job: Job, found: list[str | None]) -> list[str | None]:
+def _by_position(table: Table, context: ReadContext, found: list[str | None]) -> list[str | None]:
     """Without a header, the columns that no option names are item, worker, label in order."""
-    if not job.options.no_header:
+    if not context.options.no_header:
         return found
     spare = iter(name for name in table.names if name not in found)
-    wanted = (True, not job.options.classifier, True)
+    wanted = (True, not context.options.classifier, True)
     return [n or (next(spare, None) if w else None) for n, w in zip(found, wanted, strict=True)]
 
 
@@ -139,11 +143,11 @@ def _item_by_elimination(table: Table, taken: set[str | None]) -> str:
     raise table.ask("item", "no column is known to hold the item")
 
 
-def _is_one_persons(table: Table, job: Job) -> bool:
+def _is_one_persons(table: Table, context: ReadContext) -> bool:
     """Among several files, one without a worker column holds the votes of its namesake."""
-    if not job.several_files or re.search("gold|truth", stem(table.file), re.IGNORECASE):
+    if not context.several_files or re.search("gold|truth", stem(table.file), re.IGNORECASE):
         return False
-    job.report.notes.append("Files without an annotator column count under their own name.")
+    context.report.notes.append("Files without an annotator column count under their own name.")
     return True
 
 
@@ -173,7 +177,9 @@ def _content_columns(table: Table, item: str, others: list[str], asserted: bool)
     ]
 
 
-def _answer_columns(table: Table, job: Job, others: list[str], fields: list[str]) -> list[str]:
+def _answer_columns(
+    table: Table, context: ReadContext, others: list[str], fields: list[str]
+) -> list[str]:
     """Where no column is named like a label, each that could be one is a question."""
     possible = [name for name in others if _may_answer(table, name)]
     # Annotators who always agree make their answers look like content, so those count too.
@@ -222,4 +228,4 @@ def _check_not_vote_ids(table: Table, item: str, worker: str, fields: list[str])
                 raise table.ask("item", cause, [name, item])
 
 
-FORMAT = Format("long table", lambda table, job: True, read)
+FORMAT = Format("long table", lambda table, context: True, read)

@@ -3,7 +3,7 @@
 import re
 
 from aggregator.formats import columns
-from aggregator.formats.records import VOTES, Format, Job, Records, stacked
+from aggregator.formats.records import VOTES, Format, ReadContext, Records, stacked
 from aggregator.formats.table import Table
 
 
@@ -21,13 +21,13 @@ def _pairs(table: Table) -> list[tuple[str, str]]:
     return [(worker, labels[number]) for number, worker in workers.items()]
 
 
-def recognises(table: Table, job: Job) -> bool:
-    return not (job.options.worker or job.options.label) and len(_pairs(table)) > 1
+def recognises(table: Table, context: ReadContext) -> bool:
+    return not (context.options.worker or context.options.label) and len(_pairs(table)) > 1
 
 
-def read(table: Table, job: Job) -> Records:
-    item = table[table.column(job, "item") or table.names[0]]
-    job.report.roles.update(item=item.name, worker="numbered columns")
+def read(table: Table, context: ReadContext) -> Records:
+    item = table[table.column(context, "item") or table.names[0]]
+    context.report.roles.update(item=item.name, worker="numbered columns")
     each = (table.frame(item=item, worker=table[w], label=table[v]) for w, v in _pairs(table))
     fields = {name: name for name in table.filled if columns.means(name, "content")}
     return Records(

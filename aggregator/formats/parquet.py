@@ -13,11 +13,11 @@ from aggregator.formats.archives import TYPED_SLACK, too_large, unpacked_limit
 from aggregator.formats.json_table import table_of_frame
 from aggregator.formats.problems import reading_as
 from aggregator.formats.reading import Source
-from aggregator.formats.records import Job
+from aggregator.formats.records import ReadContext
 from aggregator.formats.table import Table
 
 
-def read_parquet(source: Source, job: Job) -> Table:
+def read_parquet(source: Source, context: ReadContext) -> Table:
     most = unpacked_limit(source, TYPED_SLACK)
     with reading_as(source.name, "a Parquet file"):
         child = subprocess.run(
@@ -32,4 +32,4 @@ def read_parquet(source: Source, job: Job) -> Table:
         child.check_returncode()
         frame = pl.read_ipc(io.BytesIO(child.stdout))
         del child
-        return table_of_frame(source.name, frame, job)
+        return table_of_frame(source.name, frame, context)

@@ -30,7 +30,7 @@ FREE_FORM = "these are free-form answers, not a classification"
 
 
 @dataclass(frozen=True)
-class Job:
+class ReadContext:
     """One call of `read`."""
 
     kind: str
@@ -59,8 +59,8 @@ class Records:
 @dataclass(frozen=True)
 class Format:
     name: str
-    recognises: Callable[[Any, Job], bool]
-    read: Callable[[Any, Job], Records]
+    recognises: Callable[[Any, ReadContext], bool]
+    read: Callable[[Any, ReadContext], Records]
 
 
 def conform(frame: pl.DataFrame, schema: Schema) -> pl.DataFrame:

@@ -9,32 +9,34 @@ from aggregator.formats import columns, records
 from aggregator.formats.grid import LONG_CELL
 from aggregator.formats.labels import class_key, spellings
 from aggregator.formats.problems import Ambiguous, listed, quoted, refusal
-from aggregator.formats.records import MODEL, Job, Records, conform
+from aggregator.formats.records import MODEL, ReadContext, Records, conform
 
 _FLAGS = {"true", "false", "yes", "no", "y", "n", "0", "1"}
 _COUNTS = {2: "two", 3: "three", 4: "four"}
 
 
-def settle(file: str, found: Records, job: Job) -> Records:
+def settle(file: str, found: Records, context: ReadContext) -> Records:
     """Pick the question, drop what is no vote, and refuse what cannot be stored."""
     votes = conform(found.votes, records.VOTES)
     gold = conform(found.gold, records.GOLD)
     content = conform(found.content, records.CONTENT)
-    clusters = _marked_missing(conform(found.clusters, records.CLUSTERS), "cluster", job)
+    clusters = _marked_missing(conform(found.clusters, records.CLUSTERS), "cluster", context)
     clusters = clusters.drop_nulls("cluster")
     items = conform(found.items, records.ITEMS)
     _require(file, items, "item")
     # A row with a key and nothing else, such as a total below the table, names no item.
     voted = votes.select("item", "line").filter(votes["worker"].is_not_null())
-    if job.kind != "votes":
-        job.report.dropped[f"votes in a file read for its {job.kind}"] += votes["label"].count()
-    if job.kind != "items":
-        votes, gold = _one_question(file, votes, gold, job)
+    if context.kind != "votes":
+        context.report.dropped[f"votes in a file read for its {context.kind}"] += votes[
+            "label"
+        ].count()
+    if context.kind != "items":
+        votes, gold = _one_question(file, votes, gold, context)
     elif gold["question"].n_unique() > 1:
         gold = gold.clear()
-    votes = _counting(file, votes if job.kind == "votes" else votes.clear(), job)
-    gold = _marked_missing(gold, "label", job).drop_nulls("label")
-    gold = _without_flags(gold, votes, job)
+    votes = _counting(file, votes if context.kind == "votes" else votes.clear(), context)
+    gold = _marked_missing(gold, "label", context).drop_nulls("label")
+    gold = _without_flags(gold, votes, context)
     for frame in (votes, gold, clusters, found.vectors):
         _require(file, frame, "item", "worker", "clustering")
     _check_lengths(file, content, "value", limits.MAX_CELL_CHARACTERS, LONG_CELL)
@@ -50,11 +52,16 @@ def settle(file: str, found: Records, job: Job) -> Records:
 
 
 def _one_question(
-    file: str, votes: pl.DataFrame, gold: pl.DataFrame, job: Job
+    file: str, votes: pl.DataFrame, gold: pl.DataFrame, context: ReadContext
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     if votes["question"].null_count() == votes.height:
-        wanted, label = job.options.question, job.report.roles.get("label", "")
-        if wanted and votes.height and not job.several_files and wanted.lower() != label.lower():
+        wanted, label = context.options.question, context.report.roles.get("label", "")
+        if (
+            wanted
+            and votes.height
+            and not context.several_files
+            and wanted.lower() != label.lower()
+        ):
             cause = f"there is no question {quoted(wanted)}; the file has just one, with no name"
             raise refusal(file, None, cause)
         return votes, gold
@@ -66,20 +73,20 @@ def _one_question(
         pl.col("question").is_not_null(),
         pl.col("label").is_not_null() | pl.col("fault").is_not_null(),
     )
-    question = _pick(file, answered, job)
+    question = _pick(file, answered, context)
     if question is None:
         return votes, gold
     others = answered.filter(pl.col("question") != question).height
-    job.report.dropped["answers to other questions"] += others
-    job.report.roles["question"] = question
+    context.report.dropped["answers to other questions"] += others
+    context.report.roles["question"] = question
     relevant = pl.col("question").is_null() | (pl.col("question") == question)
     return votes.filter(relevant), gold.filter(relevant)
 
 
-def _pick(file: str, answered: pl.DataFrame, job: Job) -> str | None:
+def _pick(file: str, answered: pl.DataFrame, context: ReadContext) -> str | None:
     every = answered["question"].unique(maintain_order=True).to_list()
     counting = answered.filter(
-        pl.col("skip").is_null(), pl.col("kind").ne_missing(MODEL) | job.options.model_votes
+        pl.col("skip").is_null(), pl.col("kind").ne_missing(MODEL) | context.options.model_votes
     )
     # Spans, free text and comments do not compete with a classification.
     classifying = counting.filter(
@@ -87,8 +94,8 @@ def _pick(file: str, answered: pl.DataFrame, job: Job) -> str | None:
     )
     questions = classifying["question"].unique(maintain_order=True).to_list()
     questions = [name for name in questions if not columns.is_remark(name)] or questions
-    job.report.questions += [name for name in questions if name not in job.report.questions]
-    wanted = job.options.question
+    context.report.questions += [name for name in questions if name not in context.report.questions]
+    wanted = context.options.question
     if wanted and every:
         alike = [name for name in every if columns.plain(name) == columns.plain(wanted)]
         if wanted in every or len(alike) == 1:
@@ -100,24 +107,24 @@ def _pick(file: str, answered: pl.DataFrame, job: Job) -> str | None:
     else:
         return next(iter(questions or every), None)
     message = f"{file}: {cause}. Pick one with --question."
-    raise Ambiguous(message, "question", questions or every, job.report.columns)
+    raise Ambiguous(message, "question", questions or every, context.report.columns)
 
 
-def _counting(file: str, votes: pl.DataFrame, job: Job) -> pl.DataFrame:
-    dropped = job.report.dropped
+def _counting(file: str, votes: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
+    dropped = context.report.dropped
     if votes["skip"].count():
         dropped.update(dict(votes["skip"].drop_nulls().value_counts(sort=True).iter_rows()))
         votes = votes.filter(pl.col("skip").is_null())
-    if not job.options.model_votes and (models := votes["kind"].eq_missing(MODEL)).any():
+    if not context.options.model_votes and (models := votes["kind"].eq_missing(MODEL)).any():
         dropped["model votes (keep them with --model-votes)"] += int(models.sum())
         votes = votes.filter(~models)
     if votes["fault"].count():
         raise refusal(file, *votes.drop_nulls("fault").select("line", "fault").row(0))
     dropped["empty labels"] += votes["label"].null_count()
-    votes = _marked_missing(votes.drop_nulls("label"), "label", job)
-    if job.options.classifier and votes["worker"].n_unique() == 1:
-        votes = votes.with_columns(worker=pl.lit(job.options.classifier))
-    by_model = pl.col("kind").is_in([MODEL, "classifier"]) | bool(job.options.classifier)
+    votes = _marked_missing(votes.drop_nulls("label"), "label", context)
+    if context.options.classifier and votes["worker"].n_unique() == 1:
+        votes = votes.with_columns(worker=pl.lit(context.options.classifier))
+    by_model = pl.col("kind").is_in([MODEL, "classifier"]) | bool(context.options.classifier)
     return votes.select(
         "item",
         "worker",
@@ -128,25 +135,25 @@ def _counting(file: str, votes: pl.DataFrame, job: Job) -> pl.DataFrame:
     )
 
 
-def _marked_missing(frame: pl.DataFrame, column: str, job: Job) -> pl.DataFrame:
+def _marked_missing(frame: pl.DataFrame, column: str, context: ReadContext) -> pl.DataFrame:
     """Without the rows whose cell is one of the marks for no vote."""
-    if not job.options.missing:
+    if not context.options.missing:
         return frame
-    marks = {class_key(mark) for mark in job.options.missing}
+    marks = {class_key(mark) for mark in context.options.missing}
     spelled = [cell for cell in frame[column].drop_nulls().unique() if class_key(cell) in marks]
     missing = frame[column].is_in(spelled).fill_null(False)
-    job.report.dropped["cells marked as missing"] += int(missing.sum())
+    context.report.dropped["cells marked as missing"] += int(missing.sum())
     return frame.filter(~missing)
 
 
-def _without_flags(gold: pl.DataFrame, votes: pl.DataFrame, job: Job) -> pl.DataFrame:
+def _without_flags(gold: pl.DataFrame, votes: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
     """A `gold` column of true and false marks test items, unless the votes say the same."""
     if gold.is_empty() or votes.is_empty():
         return gold
     given, voted = (set(map(class_key, f["label"].unique().head(100))) for f in (gold, votes))
     numbers = all(label.isdigit() for label in voted)
     if given <= _FLAGS and voted.isdisjoint(_FLAGS) and not (numbers and given <= {"0", "1"}):
-        job.report.dropped["gold cells that are flags, not labels"] += gold.height
+        context.report.dropped["gold cells that are flags, not labels"] += gold.height
         return gold.clear()
     return gold
 

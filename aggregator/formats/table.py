@@ -9,7 +9,7 @@ import polars as pl
 
 from aggregator.formats import columns
 from aggregator.formats.problems import Ambiguous, listed, quoted
-from aggregator.formats.records import CONTENT, VOTES, Job, stacked
+from aggregator.formats.records import CONTENT, VOTES, ReadContext, stacked
 
 
 @dataclass
@@ -51,9 +51,9 @@ class Table:
         start = prefix.casefold()
         return {n[len(prefix) :]: n for n in self.filled if n.casefold().startswith(start)}
 
-    def chosen(self, job: Job, option: str) -> str | None:
+    def chosen(self, context: ReadContext, option: str) -> str | None:
         """The column that an option names, by its header or its number."""
-        wanted = getattr(job.options, option, None)
+        wanted = getattr(context.options, option, None)
         if not wanted:
             return None
         numbers = {str(number): name for number, name in enumerate(self.names, 1)}
@@ -62,11 +62,13 @@ class Table:
             raise self.ask(option, f"there is no column {quoted(wanted)}")
         return name
 
-    def column(self, job: Job, role: str, taken: Iterable[str | None] = ()) -> str | None:
+    def column(
+        self, context: ReadContext, role: str, taken: Iterable[str | None] = ()
+    ) -> str | None:
         """The column for a role: the one that the options name, else the one that fits best."""
-        if name := self.chosen(job, role):
+        if name := self.chosen(context, role):
             return name
-        used = {*taken, *(self.chosen(job, other) for other in ("item", "worker", "label"))}
+        used = {*taken, *(self.chosen(context, other) for other in ("item", "worker", "label"))}
         free = [name for name in self.names if name not in used]
         fitting = columns.candidates([n for n in self.filled if n not in used], role)
         fitting = fitting or columns.candidates(free, role)

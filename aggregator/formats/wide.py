@@ -10,7 +10,7 @@ from aggregator.formats import columns
 from aggregator.formats.giveaways import withheld
 from aggregator.formats.labels import class_key
 from aggregator.formats.problems import Ambiguous, listed, quoted
-from aggregator.formats.records import Format, Job, Records
+from aggregator.formats.records import Format, ReadContext, Records
 from aggregator.formats.table import Table, as_numbers, looks_like_labels
 
 Vocabularies = dict[str, Counter[str]]
@@ -20,8 +20,8 @@ _SUMMARY = (
 )
 
 
-def recognises(table: Table, job: Job) -> bool:
-    options = job.options
+def recognises(table: Table, context: ReadContext) -> bool:
+    options = context.options
     if options.layout or options.classifier or options.worker or options.label:
         return options.layout == "wide"
     if options.no_header:
@@ -29,7 +29,7 @@ def recognises(table: Table, job: Job) -> bool:
     workers = columns.candidates(table.names, "worker")
     if workers and columns.candidates(table.names, "label"):
         return False
-    item = _key(table, job)
+    item = _key(table, context)
     if workers and _repeats(table, item):
         return False
     groups = _groups(_of_people(table, item))
@@ -37,12 +37,12 @@ def recognises(table: Table, job: Job) -> bool:
     return bool(groups) and all(any(name in group for group in groups) for name in workers)
 
 
-def read(table: Table, job: Job) -> Records:
-    item = _key(table, job)
-    table = _without_footer(table, item, job)
+def read(table: Table, context: ReadContext) -> Records:
+    item = _key(table, context)
+    table = _without_footer(table, item, context)
     words = _of_people(table, item)
     groups = _groups(words) or [list(words)]
-    if not job.options.layout:
+    if not context.options.layout:
         _check_plainly_wide(table, item, groups)
     if len(groups) == 1:
         groups = [_with_namesakes(groups[0], words)]
@@ -55,23 +55,23 @@ def read(table: Table, job: Job) -> Records:
         for group in groups
     )
     rest = [name for name in table.filled if name not in voters]
-    fields = _content_columns(table, item, voters, job)
-    job.report.roles.update(item=item or "the row number", worker="one column each")
-    job.report.notes.append(f"Read as annotators: {listed([n for n in words if n in voters])}.")
+    fields = _content_columns(table, item, voters, context)
+    context.report.roles.update(item=item or "the row number", worker="one column each")
+    context.report.notes.append(f"Read as annotators: {listed([n for n in words if n in voters])}.")
     if others := [name for name in rest if name != item]:
-        job.report.notes.append(f"Not read as annotators: {listed(others)}.")
+        context.report.notes.append(f"Not read as annotators: {listed(others)}.")
     records = Records(
         votes,
         content=table.content(keys, {name: name for name in fields}),
         numbered_items=item is None,
         numbered_workers=voters <= table.unnamed,
     )
-    if gold := table.column(job, "gold", [item]):
+    if gold := table.column(context, "gold", [item]):
         records.gold = table.frame(item=keys, label=table[gold])
     return records
 
 
-def _without_footer(table: Table, item: str | None, job: Job) -> Table:
+def _without_footer(table: Table, item: str | None, context: ReadContext) -> Table:
     """Rows such as `Total,12,12` at the end. An item called `total` has the others' labels."""
     keys = table[item or table.names[0]]
     named = takewhile(bool, keys.tail(10).str.contains(_SUMMARY).reverse())
@@ -84,11 +84,13 @@ def _without_footer(table: Table, item: str | None, job: Job) -> Table:
     figures = any(re.search(r"\d", cell) for cell in below - above)
     if not figures and as_numbers(keys[:end]).has_nulls():
         return table
-    job.report.dropped["rows of totals below the table"] += len(keys) - end
+    context.report.dropped["rows of totals below the table"] += len(keys) - end
     return table.where(table.lines < table.lines[end])
 
 
-def _content_columns(table: Table, item: str | None, voters: set[str], job: Job) -> list[str]:
+def _content_columns(
+    table: Table, item: str | None, voters: set[str], context: ReadContext
+) -> list[str]:
     """Codes among or after the annotators' columns may be votes, and are not shown to anyone."""
     first = next((n for n, name in enumerate(table.filled) if name in voters), len(table.filled))
     fields = []
@@ -101,7 +103,7 @@ def _content_columns(table: Table, item: str | None, voters: set[str], job: Job)
         elif name != item:
             repeats = 2 * cells.n_unique() <= len(cells) or columns.is_derived(name)
             if place > first and repeats and looks_like_labels(cells):
-                job.report.dropped[withheld(name)] += len(cells)
+                context.report.dropped[withheld(name)] += len(cells)
             else:
                 fields.append(name)
     return fields
@@ -127,9 +129,9 @@ def vocabularies(table: Table, names: list[str]) -> Vocabularies:
     return found
 
 
-def _key(table: Table, job: Job) -> str | None:
+def _key(table: Table, context: ReadContext) -> str | None:
     """The item column: a named one, else the first, unless that holds votes like the others."""
-    if item := table.column(job, "item"):
+    if item := table.column(context, "item"):
         return item
     first = next((name for name in table.filled if not columns.is_aside(name)), None)
     if first is None or table[first].n_unique() == len(table.lines) > 5:

@@ -11,7 +11,7 @@ from aggregator.formats.archives import TYPED_SLACK, Archive, check_unpacked
 from aggregator.formats.grid import check_shape, table_of_grid
 from aggregator.formats.json_table import check_no_nul
 from aggregator.formats.problems import Ambiguous, listed, quoted, reading_as, refusal
-from aggregator.formats.records import Job
+from aggregator.formats.records import ReadContext
 from aggregator.formats.table import Table
 
 _NOT_DATA = ("readme", "notes", "instructions", "guidelines", "about", "info", "legend", "summary")
@@ -19,36 +19,36 @@ _BYTES_A_CELL = 32
 _ADDRESS = r"""\sr\s*=\s*["']([A-Za-z]*[0-9]+)"""
 
 
-def read_workbook(archive: Archive, job: Job) -> Table:
+def read_workbook(archive: Archive, context: ReadContext) -> Table:
     import fastexcel
 
     file = archive.source.name
     _check_extent(archive)
     with reading_as(file, "an Excel workbook"):
         book = fastexcel.read_excel(archive.source.data)
-        names = [name for name in book.sheet_names if _is_wanted(name, job)]
+        names = [name for name in book.sheet_names if _is_wanted(name, context)]
         if not names:
             raise _ask(
-                file, f"there is no sheet {quoted(job.options.sheet or '')}", book.sheet_names
+                file, f"there is no sheet {quoted(context.options.sheet or '')}", book.sheet_names
             )
         grids = {}
         for name in names:
             sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            if sheet.height and (sheet.visible == "visible" or job.options.sheet):
+            if sheet.height and (sheet.visible == "visible" or context.options.sheet):
                 grids[name] = sheet.to_polars()
     if not grids:
         raise refusal(file, None, "the workbook is empty")
-    grid = grids[_likeliest(file, grids, job)]
+    grid = grids[_likeliest(file, grids, context)]
     lines = pl.int_range(1, grid.height + 1, eager=True)
     check_no_nul(file, grid, lines)
-    return table_of_grid(file, pl.DataFrame([unescape(cells) for cells in grid]), lines, job)
+    return table_of_grid(file, pl.DataFrame([unescape(cells) for cells in grid]), lines, context)
 
 
-def _is_wanted(name: str, job: Job) -> bool:
-    return not job.options.sheet or name.casefold() == job.options.sheet.casefold()
+def _is_wanted(name: str, context: ReadContext) -> bool:
+    return not context.options.sheet or name.casefold() == context.options.sheet.casefold()
 
 
-def _likeliest(file: str, grids: dict[str, pl.DataFrame], job: Job) -> str:
+def _likeliest(file: str, grids: dict[str, pl.DataFrame], context: ReadContext) -> str:
     """The only sheet with a table. Sheets of instructions have a single column."""
     tables = [name for name, grid in grids.items() if grid.width > 1] or list(grids)
     if len(tables) > 1:
@@ -56,7 +56,7 @@ def _likeliest(file: str, grids: dict[str, pl.DataFrame], job: Job) -> str:
     if len(tables) > 1:
         raise _ask(file, "the workbook has several sheets", tables)
     if len(grids) > 1:
-        job.report.notes.append(
+        context.report.notes.append(
             f"Of the sheets {listed(list(grids))}, {quoted(tables[0])} was read."
         )
     return tables[0]

@@ -6,7 +6,7 @@ import polars as pl
 from aggregator.result import Result
 from aggregator.statistics.answers import Answers
 from aggregator.statistics.flags import too_fast, voting_flags
-from aggregator.statistics.others import verdicts
+from aggregator.statistics.leave_one_out import verdicts
 
 Z = 1.96
 

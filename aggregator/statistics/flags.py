@@ -8,7 +8,7 @@ probability that this annotator has no skill at all.
 import numpy as np
 
 from aggregator.statistics.answers import Answers
-from aggregator.statistics.others import Verdicts
+from aggregator.statistics.leave_one_out import Verdicts
 
 FLAGS = {
     "random": "Their votes say little or nothing about the items.",

@@ -8,17 +8,17 @@ from aggregator.formats.platforms.export_columns import (
     reason,
     split_columns,
 )
-from aggregator.formats.records import GOLD, VOTES, Format, Job, Records, stacked
+from aggregator.formats.records import GOLD, VOTES, Format, ReadContext, Records, stacked
 from aggregator.formats.table import Table
 
 
-def recognises(table: Table, job: Job) -> bool:
+def recognises(table: Table, context: ReadContext) -> bool:
     return bool(table.find("_unit_id") and table.find("_worker_id"))
 
 
-def read(table: Table, job: Job) -> Records:
-    item = chosen_or(table, job, "item", "_unit_id")
-    worker = chosen_or(table, job, "worker", "_worker_id")
+def read(table: Table, context: ReadContext) -> Records:
+    item = chosen_or(table, context, "item", "_unit_id")
+    worker = chosen_or(table, context, "worker", "_worker_id")
     names = [
         name
         for name in table.filled
@@ -27,7 +27,7 @@ def read(table: Table, job: Job) -> Records:
     ]
     with_gold = [name for name in names if table.find(f"{name}_gold")]
     known = [name for name in with_gold if not columns.means(name, "content")]
-    questions, fields = split_columns(table, job, table.get("_unit_id"), names, known)
+    questions, fields = split_columns(table, context, table.get("_unit_id"), names, known)
     times = table.get("_started_at"), table.get("_created_at")
     votes = table.frame(
         item=item,

@@ -8,7 +8,7 @@ from typing import Any
 from aggregator.formats.json_document import JsonDocument
 from aggregator.formats.json_values import answer, parse_cell
 from aggregator.formats.platforms.collector import Collector
-from aggregator.formats.records import MODEL, Format, Job, Records
+from aggregator.formats.records import MODEL, Format, ReadContext, Records
 from aggregator.formats.table import Table
 
 _SKIPS = {"discarded": "discarded responses", "draft": "draft responses"}
@@ -16,12 +16,12 @@ _USERS = ".responses.users"
 _BOOKKEEPING = ("id", "status", "_server_id", "inserted_at", "updated_at")
 
 
-def recognises(document: JsonDocument, job: Job) -> bool:
+def recognises(document: JsonDocument, context: ReadContext) -> bool:
     return any("responses" in r and isinstance(r.get("fields"), dict) for r in document.head)
 
 
-def read(document: JsonDocument, job: Job) -> Records:
-    records = Collector(document.file, job).collect(document, _add_record)
+def read(document: JsonDocument, context: ReadContext) -> Records:
+    records = Collector(document.file, context).collect(document, _add_record)
     return replace(records, shown_content=True)
 
 
@@ -49,11 +49,11 @@ def _responses(responses: Any) -> Iterator[tuple[str | None, dict[str, Any]]]:
             yield question, response | value
 
 
-def recognises_table(table: Table, job: Job) -> bool:
+def recognises_table(table: Table, context: ReadContext) -> bool:
     return any(name.endswith(_USERS) for name in table.names)
 
 
-def read_table(table: Table, job: Job) -> Records:
+def read_table(table: Table, context: ReadContext) -> Records:
     questions = [name.removesuffix(_USERS) for name in table.names if name.endswith(_USERS)]
     fields = [
         name
@@ -64,7 +64,7 @@ def read_table(table: Table, job: Job) -> Records:
         dict(zip(table.names, row, strict=True)) for row in zip(*table.cells.values(), strict=True)
     )
     located = zip(table.lines, rows, strict=True)
-    return Collector(table.file, job).collect(located, partial(_add_row, questions, fields))
+    return Collector(table.file, context).collect(located, partial(_add_row, questions, fields))
 
 
 def _add_row(

@@ -11,7 +11,7 @@ from aggregator.errors import InputError
 from aggregator.formats import columns, records
 from aggregator.formats.json_values import Answer, as_cell
 from aggregator.formats.problems import refusal
-from aggregator.formats.records import Job, Records
+from aggregator.formats.records import ReadContext, Records
 
 _SCHEMAS = {
     "votes": records.VOTES,
@@ -22,9 +22,9 @@ _SCHEMAS = {
 
 
 class Collector:
-    def __init__(self, file: str, job: Job) -> None:
+    def __init__(self, file: str, context: ReadContext) -> None:
         self.file = file
-        self.job = job
+        self.context = context
         self.line = 0
         self.count = 0  # of records so far, for those that have no key
         self.numbered = False
@@ -45,7 +45,7 @@ class Collector:
             except ValueError as error:
                 raise refusal(self.file, self.line, str(error)) from None
             except (AttributeError, LookupError, TypeError) as error:
-                cause = f"this record is not as {self.job.report.formats[-1]} writes them"
+                cause = f"this record is not as {self.context.report.formats[-1]} writes them"
                 raise refusal(self.file, self.line, cause) from error
             if self.count % 20_000 == 0:
                 self._flush()
@@ -66,7 +66,7 @@ class Collector:
             if columns.means(field, "gold"):
                 self.gold(item, None, (text, None))
             elif len(text) > limits.MAX_CELL_CHARACTERS and text.startswith("data:"):
-                self.job.report.dropped["embedded media over the limit for a cell"] += 1
+                self.context.report.dropped["embedded media over the limit for a cell"] += 1
             else:
                 self._rows["content"].append((item, field, text, self.line))
         return item

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 import polars as pl
 
 from aggregator.formats import columns
-from aggregator.formats.records import Job
+from aggregator.formats.records import ReadContext
 from aggregator.formats.table import Table, looks_like_labels
 
 
-def chosen_or(table: Table, job: Job, role: str, *names: str) -> pl.Series:
+def chosen_or(table: Table, context: ReadContext, role: str, *names: str) -> pl.Series:
     """The cells of the column that an option names, else of the platform's own."""
-    name = table.chosen(job, role) or table.find(*names)
+    name = table.chosen(context, role) or table.find(*names)
     if name:
-        job.report.roles[role] = name
+        context.report.roles[role] = name
     return table.get(name or "")
 
 
@@ -22,21 +22,23 @@ def reason(applies: pl.Series, text: str) -> pl.Series:
     return pl.select(pl.when(applies).then(pl.lit(text))).to_series()
 
 
-def with_chosen_label(table: Table, job: Job, questions: Mapping[str, str]) -> dict[str, str]:
+def with_chosen_label(
+    table: Table, context: ReadContext, questions: Mapping[str, str]
+) -> dict[str, str]:
     """The question columns by their names; only the label column, if an option names one."""
-    label = table.chosen(job, "label")
-    return {job.options.question or label: label} if label else dict(questions)
+    label = table.chosen(context, "label")
+    return {context.options.question or label: label} if label else dict(questions)
 
 
 def split_columns(
-    table: Table, job: Job, key: pl.Series, names: list[str], known: list[str]
+    table: Table, context: ReadContext, key: pl.Series, names: list[str], known: list[str]
 ) -> tuple[dict[str, str], dict[str, str]]:
     """Questions and input fields, where a header does not tell them apart.
 
     Inputs never change within an item. Nor do unanimous answers, so where no answer is seen to
     change, each column that looks like labels is offered as a question.
     """
-    asked = table.find(job.options.question or "")
+    asked = table.find(context.options.question or "")
     questions = [
         name
         for name in names
@@ -49,7 +51,7 @@ def split_columns(
         possible = [n for n in possible if not columns.roles([n]) & {"item", "content"}]
         possible = [n for n in possible if not columns.means(n, "content")]
         questions += [n for n in possible if looks_like_labels(table[n])] or possible
-    answers = with_chosen_label(table, job, {name: name for name in questions})
+    answers = with_chosen_label(table, context, {name: name for name in questions})
     fields = [name for name in constant if name not in (*questions, *answers.values())]
     return answers, {name: name for name in fields if not columns.is_aside(name)}
 

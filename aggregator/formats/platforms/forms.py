@@ -9,7 +9,7 @@ from aggregator.formats import columns
 from aggregator.formats.labels import class_key
 from aggregator.formats.platforms.export_columns import chosen_or
 from aggregator.formats.problems import listed
-from aggregator.formats.records import SEVERAL_LABELS, Format, Job, Records
+from aggregator.formats.records import SEVERAL_LABELS, Format, ReadContext, Records
 from aggregator.formats.table import Table
 from aggregator.formats.wide import Vocabularies, vocabularies
 
@@ -40,12 +40,12 @@ def _is_stamped(table: Table) -> bool:
     return bool(table.find("Timestamp") or (first.count() and first.str.contains(_MOMENT).all()))
 
 
-def _is_by_rows(table: Table, job: Job) -> bool:
+def _is_by_rows(table: Table, context: ReadContext) -> bool:
     """Whether nothing names a column of items or of labels, as a long table would."""
-    if job.options.layout == "long" or job.options.item or job.options.label:
+    if context.options.layout == "long" or context.options.item or context.options.label:
         return False
     names = [name for name in table.names if not _NO_ITEM.fullmatch(name)]
-    if job.options.classifier or "label" in columns.roles(names):
+    if context.options.classifier or "label" in columns.roles(names):
         return False
     named = [name for name in names if columns.roles([name]) & {"item", "content"}]
     named += filter(None, [table.find("id")] if table.names[0].casefold() != "id" else [])
@@ -57,17 +57,17 @@ def _is_by_rows(table: Table, job: Job) -> bool:
     return all(holders[w] > 1 and not w.isdigit() for name in named for w in words[name])
 
 
-def recognises_form(table: Table, job: Job) -> bool:
+def recognises_form(table: Table, context: ReadContext) -> bool:
     # Someone may answer a form twice, but in a long table each annotator has many rows.
     workers = filter(
-        None, [table.chosen(job, "worker"), *columns.candidates(table.filled, "worker")]
+        None, [table.chosen(context, "worker"), *columns.candidates(table.filled, "worker")]
     )
     long = any(
         2 * table[n].n_unique() < table[n].count() for n in workers if not _NO_ITEM.fullmatch(n)
     )
-    if long or not (_is_stamped(table) and _is_by_rows(table, job)):
+    if long or not (_is_stamped(table) and _is_by_rows(table, context)):
         return False
-    return job.options.layout == "wide" or not _is_sent_for_each_item(table)
+    return context.options.layout == "wide" or not _is_sent_for_each_item(table)
 
 
 def _is_sent_for_each_item(table: Table) -> bool:
@@ -87,36 +87,42 @@ def _addresses(table: Table) -> str | None:
     return next((name for name in table.filled if table[name].str.contains(_ADDRESS).all()), None)
 
 
-def recognises_table(table: Table, job: Job) -> bool:
+def recognises_table(table: Table, context: ReadContext) -> bool:
     first = table[table.names[0]]
-    named = table.chosen(job, "worker") == first.name or columns.means(first.name, "worker")
-    if not named or len(table.names) < 3 or table.find("id") or not _is_by_rows(table, job):
+    named = table.chosen(context, "worker") == first.name or columns.means(first.name, "worker")
+    if not named or len(table.names) < 3 or table.find("id") or not _is_by_rows(table, context):
         return False
     words = vocabularies(table, table.filled)
     own = words.pop(first.name, Counter())
     return first.n_unique() == len(first) and not any(own & other for other in words.values())
 
 
-def read(table: Table, job: Job) -> Records:
+def read(table: Table, context: ReadContext) -> Records:
     stamped = _is_stamped(table)
-    worker = table.chosen(job, "worker")
+    worker = table.chosen(context, "worker")
     worker = worker or (_addresses(table) if stamped else table.names[0])
     if stamped and not worker:
         worker = next(iter(columns.candidates(table.filled, "worker")), None)
         worker = None if worker and (table[worker] == "anonymous").all() else worker
     workers = table.get(worker or "").fill_null(table.row_numbers())
-    job.report.roles.update(item="one column each", worker=worker or "the row number")
+    context.report.roles.update(item="one column each", worker=worker or "the row number")
     names = table.names if table.find("Timestamp") else table.names[1:]
     names = [name for name in names if name != worker and not _NO_ITEM.fullmatch(name)]
-    return _by_columns(table, job, names, workers, stamped, numbered=worker is None)
+    return _by_columns(table, context, names, workers, stamped, numbered=worker is None)
 
 
 def _by_columns(
-    table: Table, job: Job, names: list[str], workers: pl.Series, titled: bool, *, numbered: bool
+    table: Table,
+    context: ReadContext,
+    names: list[str],
+    workers: pl.Series,
+    titled: bool,
+    *,
+    numbered: bool,
 ) -> Records:
     aside = _not_items(table, names)
     if aside:
-        job.report.notes.append(f"Not read as items: {listed(aside)}.")
+        context.report.notes.append(f"Not read as items: {listed(aside)}.")
     names = [name for name in names if name not in aside]
     votes = table.melted(names, "item", worker=workers)
     items = pl.DataFrame({"item": names}, {"item": pl.String}).with_columns(line=1)
@@ -176,26 +182,26 @@ def _with_checkbox_faults(votes: pl.DataFrame) -> pl.DataFrame:
     return votes.with_columns(fault=pl.when(joined).then(pl.lit(SEVERAL_LABELS)))
 
 
-def recognises_qualtrics(table: Table, job: Job) -> bool:
+def recognises_qualtrics(table: Table, context: ReadContext) -> bool:
     """Below its header stands a row of the questions' texts, and often one of import ids."""
     return bool(table.find("ResponseId")) and table.get("StartDate").first() == "Start Date"
 
 
-def read_qualtrics(table: Table, job: Job) -> Records:
+def read_qualtrics(table: Table, context: ReadContext) -> Records:
     names = [name for name in table.names if not _QUALTRICS_OWN.fullmatch(name)]
     texts = {name: table[name][0] or name for name in names}
     table = table.where(table.get("StartDate").str.contains(r"^\d").fill_null(False))
     trial = table.get("Status").is_in(["Survey Preview", "Survey Test", "Spam", "1", "2", "8"])
-    job.report.dropped["previews, tests and spam"] += int(trial.sum())
+    context.report.dropped["previews, tests and spam"] += int(trial.sum())
     table = table.where(~trial.fill_null(False))
-    workers = chosen_or(table, job, "worker", "ResponseId")
-    job.report.roles["item"] = "one column each"
+    workers = chosen_or(table, context, "worker", "ResponseId")
+    context.report.roles["item"] = "one column each"
     names = [name for name in names if name != workers.name]
     personal = _personal({texts[n]: own for n, own in vocabularies(table, names).items()})
     if personal:
-        job.report.notes.append(f"Not read as items: {listed(personal)}.")
+        context.report.notes.append(f"Not read as items: {listed(personal)}.")
     names = [name for name in names if texts[name] not in personal]
-    records = _by_columns(table, job, names, workers, True, numbered=False)
+    records = _by_columns(table, context, names, workers, True, numbered=False)
     records.content = records.content.with_columns(pl.col("value").replace(texts))
     return records
 

@@ -10,7 +10,7 @@ from aggregator.formats.json_values import Answer, answer, answers
 from aggregator.formats.platforms.collector import Collector
 from aggregator.formats.platforms.export_columns import chosen_or, split_columns
 from aggregator.formats.problems import stem
-from aggregator.formats.records import MODEL, VOTES, Format, Job, Records, stacked
+from aggregator.formats.records import MODEL, VOTES, Format, ReadContext, Records, stacked
 from aggregator.formats.table import Table, as_numbers
 
 _BOOKKEEPING = (
@@ -19,7 +19,7 @@ _BOOKKEEPING = (
 )
 
 
-def recognises_tasks(document: JsonDocument, job: Job) -> bool:
+def recognises_tasks(document: JsonDocument, context: ReadContext) -> bool:
     return any(map(_is_task, document.head))
 
 
@@ -32,8 +32,8 @@ def _is_task(record: dict[str, Any]) -> bool:
     return isinstance(record.get("data"), dict) and bool(lists) and not foreign
 
 
-def read_tasks(document: JsonDocument, job: Job) -> Records:
-    return Collector(document.file, job).collect(document, _add_task)
+def read_tasks(document: JsonDocument, context: ReadContext) -> Records:
+    return Collector(document.file, context).collect(document, _add_task)
 
 
 def _add_task(found: Collector, task: dict[str, Any]) -> None:
@@ -48,7 +48,7 @@ def _add_task(found: Collector, task: dict[str, Any]) -> None:
             for question, given in _answers(prediction).items():
                 found.vote(item, model, question, given, kind=MODEL)
         else:
-            found.job.report.dropped["model votes of which the export holds only the id"] += 1
+            found.context.report.dropped["model votes of which the export holds only the id"] += 1
 
 
 def _add_annotation(found: Collector, item: str, annotation: dict[str, Any]) -> None:
@@ -74,19 +74,19 @@ def _answers(annotation: dict[str, Any]) -> dict[Any, Answer]:
     return {name: answer(each[0] if len(each) == 1 else each) for name, each in values.items()}
 
 
-def recognises_table(table: Table, job: Job) -> bool:
+def recognises_table(table: Table, context: ReadContext) -> bool:
     annotator = table.find("annotator", "annotator.email")
     marks = sum(bool(table.find(name)) for name in ("annotation_id", "lead_time", "updated_at"))
     return bool(annotator and table.find("id")) and marks > 1
 
 
-def read_table(table: Table, job: Job) -> Records:
-    item = chosen_or(table, job, "item", "id")
-    worker = chosen_or(table, job, "worker", "annotator.email", "annotator")
+def read_table(table: Table, context: ReadContext) -> Records:
+    item = chosen_or(table, context, "item", "id")
+    worker = chosen_or(table, context, "worker", "annotator.email", "annotator")
     names = [name for name in table.filled if name.casefold().split(".")[0] not in _BOOKKEEPING]
     wrapped = r'^\[?\{.*"(choices|rating|taxonomy|number|\w*labels)":'
     known = [name for name in names if table[name].str.contains(wrapped).any()]
-    questions, fields = split_columns(table, job, table.get("id"), names, known)
+    questions, fields = split_columns(table, context, table.get("id"), names, known)
     votes = table.frame(item=item, worker=worker, seconds=as_numbers(table.get("lead_time")))
     each = (
         votes.with_columns(question=pl.lit(question), **answers(table[name]))

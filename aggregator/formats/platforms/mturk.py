@@ -11,7 +11,7 @@ from aggregator.formats import columns
 from aggregator.formats.json_values import answers
 from aggregator.formats.platforms import mturk_answers
 from aggregator.formats.platforms.export_columns import chosen_or, reason
-from aggregator.formats.records import CONTENT, GOLD, VOTES, Format, Job, Records, stacked
+from aggregator.formats.records import CONTENT, GOLD, VOTES, Format, ReadContext, Records, stacked
 from aggregator.formats.table import Table, as_numbers
 
 
@@ -26,17 +26,17 @@ class Slot:
         return next((v for k, v in self.inputs.items() if k.casefold() == wanted.casefold()), None)
 
 
-def recognises(table: Table, job: Job) -> bool:
+def recognises(table: Table, context: ReadContext) -> bool:
     answered = any(name.casefold().startswith("answer.") for name in table.names)
     return answered and bool(table.find("WorkerId"))
 
 
-def read(table: Table, job: Job) -> Records:
-    slots = _slots(table, job)
-    keys = _keys(table, job, slots)
+def read(table: Table, context: ReadContext) -> Records:
+    slots = _slots(table, context)
+    keys = _keys(table, context, slots)
     rejected = table.get("AssignmentStatus").str.to_lowercase() == "rejected"
     common = table.frame(
-        worker=chosen_or(table, job, "worker", "WorkerId"),
+        worker=chosen_or(table, context, "worker", "WorkerId"),
         skip=reason(rejected, "rejected assignments"),
         seconds=as_numbers(table.get("WorkTimeInSeconds")) / len(slots),
     )
@@ -53,9 +53,9 @@ def read(table: Table, job: Job) -> Records:
     )
 
 
-def _slots(table: Table, job: Job) -> dict[str, Slot]:
+def _slots(table: Table, context: ReadContext) -> dict[str, Slot]:
     inputs = table.prefixed("Input.")
-    label = table.chosen(job, "label")
+    label = table.chosen(context, "label")
     questions = {label: answers(table[label])} if label else mturk_answers.questions(table)
     input_families, question_families = _families(inputs), _families(questions)
     # Numbered answers are about different items only if inputs bear the same numbers.
@@ -68,12 +68,12 @@ def _slots(table: Table, job: Job) -> dict[str, Slot]:
         return {"": Slot(inputs, questions)}
     smallest = min(fitting, key=len)
     numbers = sorted(smallest, key=lambda number: (len(number), number))
-    job.report.notes.append(f"Each HIT holds up to {len(numbers)} items, in numbered columns.")
+    context.report.notes.append(f"Each HIT holds up to {len(numbers)} items, in numbered columns.")
     numbered = {name for family in input_families.values() for name in family.values()}
     shared = {k: v for k, v in inputs.items() if k not in numbered and k.casefold() != "id"}
     in_slots = {name for family in question_families.values() for name in family.values()}
     whole = {name: cells for name, cells in questions.items() if name not in in_slots}
-    job.report.dropped["answers about a whole HIT"] += sum(
+    context.report.dropped["answers about a whole HIT"] += sum(
         c["label"].count() for c in whole.values()
     )
     return {
@@ -113,18 +113,18 @@ def _families(names: Iterable[str]) -> dict[str, dict[str, str]]:
     return families
 
 
-def _keys(table: Table, job: Job, slots: dict[str, Slot]) -> list[pl.Series]:
-    wanted = re.sub(r"(?i)^Input\.", "", job.options.item or "id")
+def _keys(table: Table, context: ReadContext, slots: dict[str, Slot]) -> list[pl.Series]:
+    wanted = re.sub(r"(?i)^Input\.", "", context.options.item or "id")
     named = [slot.input(wanted) for slot in slots.values()]
     if all(named):
         keys = [table.get(name or "") for name in named]
-        if job.options.item or _are_true_keys(table, slots, keys):
-            job.report.roles["item"] = f"Input.{wanted}"
+        if context.options.item or _are_true_keys(table, slots, keys):
+            context.report.roles["item"] = f"Input.{wanted}"
             return keys
-        job.report.notes.append("Input.id does not tell the items apart, so HITId is the key.")
-    if not (job.options.item or table.find("HITId")):
+        context.report.notes.append("Input.id does not tell the items apart, so HITId is the key.")
+    if not (context.options.item or table.find("HITId")):
         raise table.ask("item", "the export lacks HITId")
-    hit = chosen_or(table, job, "item", "HITId")
+    hit = chosen_or(table, context, "item", "HITId")
     if "" in slots:
         return [hit]
     # The last HIT of a batch often has fewer items than slots.

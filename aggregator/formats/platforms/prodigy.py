@@ -6,7 +6,7 @@ from aggregator.formats.json_document import JsonDocument
 from aggregator.formats.json_values import Answer, answer
 from aggregator.formats.platforms.collector import Collector
 from aggregator.formats.problems import stem
-from aggregator.formats.records import FREE_FORM, REGIONS, SPANS, Format, Job, Records
+from aggregator.formats.records import FREE_FORM, REGIONS, SPANS, Format, ReadContext, Records
 
 _CONTENT = ("text", "image", "audio", "video")
 _FAULTS = {
@@ -17,12 +17,12 @@ _FAULTS = {
 }
 
 
-def recognises(document: JsonDocument, job: Job) -> bool:
+def recognises(document: JsonDocument, context: ReadContext) -> bool:
     return any("_input_hash" in task and "answer" in task for task in document.head)
 
 
-def read(document: JsonDocument, job: Job) -> Records:
-    return Collector(document.file, job).collect(document, _add_task)
+def read(document: JsonDocument, context: ReadContext) -> Records:
+    return Collector(document.file, context).collect(document, _add_task)
 
 
 def _add_task(found: Collector, task: dict[str, Any]) -> None:

@@ -12,26 +12,26 @@ from aggregator.formats.platforms.export_columns import (
     reason,
     with_chosen_label,
 )
-from aggregator.formats.records import GOLD, VOTES, Format, Job, Records, stacked
+from aggregator.formats.records import GOLD, VOTES, Format, ReadContext, Records, stacked
 from aggregator.formats.table import Table
 
 _WORKER = ("ASSIGNMENT:worker_id", "ASSIGNMENT:user_id")
 
 
-def recognises(table: Table, job: Job) -> bool:
+def recognises(table: Table, context: ReadContext) -> bool:
     return any(name.upper().startswith(("OUTPUT:", "INPUT:")) for name in table.names)
 
 
-def read(table: Table, job: Job) -> Records:
+def read(table: Table, context: ReadContext) -> Records:
     fields = table.prefixed("INPUT:")
-    item = chosen_or(table, job, "item", "ASSIGNMENT:task_id")
+    item = chosen_or(table, context, "item", "ASSIGNMENT:task_id")
     if not item.count() and fields:
         item = _key_of_inputs(table, [fields[name] for name in sorted(fields)])
-        job.report.roles["item"] = "the INPUT: values"
-    questions = with_chosen_label(table, job, table.prefixed("OUTPUT:"))
-    if questions and not (table.find(*_WORKER) or job.options.worker):
+        context.report.roles["item"] = "the INPUT: values"
+    questions = with_chosen_label(table, context, table.prefixed("OUTPUT:"))
+    if questions and not (table.find(*_WORKER) or context.options.worker):
         raise table.ask("worker", "the export lacks ASSIGNMENT:worker_id")
-    worker = chosen_or(table, job, "worker", *_WORKER)
+    worker = chosen_or(table, context, "worker", *_WORKER)
     status = table.get("ASSIGNMENT:status").str.to_uppercase()
     times = table.get("ASSIGNMENT:started"), table.get("ASSIGNMENT:submitted")
     votes = table.frame(

@@ -10,16 +10,16 @@ from aggregator.formats.json_values import Answer, answer, parse_cell
 from aggregator.formats.platforms.collector import Collector
 from aggregator.formats.platforms.export_columns import chosen_or, page_seconds
 from aggregator.formats.problems import refusal
-from aggregator.formats.records import Format, Job, Records
+from aggregator.formats.records import Format, ReadContext, Records
 from aggregator.formats.table import Table
 
 
-def recognises(table: Table, job: Job) -> bool:
+def recognises(table: Table, context: ReadContext) -> bool:
     return all(table.find(name) for name in ("subject_ids", "user_name", "annotations"))
 
 
-def read(table: Table, job: Job) -> Records:
-    item = chosen_or(table, job, "item", "subject_ids")
+def read(table: Table, context: ReadContext) -> Records:
+    item = chosen_or(table, context, "item", "subject_ids")
     if item.has_nulls():
         raise refusal(table.file, table.lines.filter(item.is_null())[0], "the subject is missing")
     workflow = table.get("workflow_id", "workflow_name")
@@ -29,7 +29,7 @@ def read(table: Table, job: Job) -> Records:
     )
     rows = table.frame(
         item=item,
-        worker=chosen_or(table, job, "worker", "user_name"),
+        worker=chosen_or(table, context, "worker", "user_name"),
         prefix=(workflow + ":").fill_null("") if workflow.n_unique() > 1 else "",
         annotations=table.get("annotations"),
         subjects=table.get("subject_data"),
@@ -39,7 +39,7 @@ def read(table: Table, job: Job) -> Records:
     # A subject's data changes when it retires or is edited, so its first row speaks for it.
     rows = rows.with_columns(subjects=pl.when(pl.col("item").is_first_distinct()).then("subjects"))
     located = ((row[0], row[1:]) for row in rows.iter_rows())
-    return Collector(table.file, job).collect(located, _add_classification)
+    return Collector(table.file, context).collect(located, _add_classification)
 
 
 def _add_classification(found: Collector, row: tuple[Any, ...]) -> None:
