@@ -7,18 +7,19 @@ joins the files into one `Reading`.
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from aggregator.errors import InputError
-from aggregator.formats.combine import Part, combine
+from aggregator.formats.combine import combine
 from aggregator.formats.documents import Document, open_documents
 from aggregator.formats.files import load, with_distinct_names
 from aggregator.formats.json_document import JsonDocument
 from aggregator.formats.json_table import table_of_frame, table_of_json
 from aggregator.formats.problems import Ambiguous, refusal
 from aggregator.formats.reading import Reading, ReadOptions, Report, Source
-from aggregator.formats.records import ReadContext
+from aggregator.formats.records import Part, ReadContext
 from aggregator.formats.registry import JSON_FORMATS, TABLE_FORMATS
 from aggregator.formats.settle import settle
 
@@ -35,14 +36,18 @@ def read(
     kind: str = "votes",
     options: ReadOptions = ReadOptions(),  # noqa: B008 - it is frozen
     classes: Sequence[str] = (),
+    questions: Sequence[str] | None = None,
 ) -> Reading:
     """Read one or more files, or a frame. The spellings in `classes` win over the files' own.
+
+    Without `questions`, one question is read. With the keys of a project's questions (none, if
+    the files are to give it them), all are read, and `classes` holds only if that is one.
 
     Raises InputError, or its subclass Ambiguous where an option would settle the matter.
     """
     if kind not in KINDS:
         raise InputError(f"The kind of a file is one of {', '.join(KINDS)}.")
-    context = ReadContext(kind, options, Report())
+    context = ReadContext(kind, options, Report(), None if questions is None else tuple(questions))
     if isinstance(sources, pl.DataFrame):
         names = [_FRAME]
         parts = list(_records(table_of_frame(_FRAME, sources, context), context))
@@ -50,13 +55,14 @@ def read(
         given = [sources] if isinstance(sources, Source | str | os.PathLike) else sources
         files = with_distinct_names([load(source) for source in given])
         names = [file.name for file in files]
-        context = ReadContext(kind, options, context.report, several_files=len(files) > 1)
+        context = replace(context, several_files=len(files) > 1)
         opened = (each for file in files for each in open_documents(file, context))
         parts = [
             part for document, its_context in opened for part in _records(document, its_context)
         ]
     reading = combine(parts, context, classes) if parts else Reading.empty(context.report)
-    if getattr(reading, kind).is_empty():
+    withdraws = context.for_project and not reading.withdrawn.is_empty()
+    if getattr(reading, kind).is_empty() and not withdraws:
         raise _nothing_in(names, context)
     return reading
 

@@ -1,7 +1,7 @@
 """What the names in a header mean."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 # Each role's names, in ranks: a name of an earlier rank wins over one of a later rank.
@@ -86,6 +86,19 @@ _RANK_OF = {
 def plain(name: str) -> str:
     """A name without case, spaces or punctuation: `Annotator ID` is `annotatorid`."""
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def named(names: Sequence[str], wanted: str) -> str | None:
+    """The one of these names that is the wanted one, exactly or else as `plain` has it."""
+    if wanted in names:
+        return wanted
+    alike = [name for name in names if plain(name) == plain(wanted)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def bare(name: str) -> str:
+    """A column's name without its platform's prefix: `Input.source` is `source`."""
+    return re.sub(r"(?i)^((input|answer|meta|metadata)\.|(input|output|assignment):)", "", name)
 
 
 def means(name: str, role: str) -> bool:

@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import xor
 
 import polars as pl
 
 from aggregator import limits
-from aggregator.formats.giveaways import without_giveaways
-from aggregator.formats.labels import spellings
+from aggregator.formats.fields import described_items
 from aggregator.formats.problems import Ambiguous, place, quoted, refusal, stem
 from aggregator.formats.reading import Reading
-from aggregator.formats.records import ReadContext, Records
+from aggregator.formats.records import Part, ReadContext, first_clash
+from aggregator.formats.spelling import Answers, with_classes_spelled, with_questions_joined
 
-Part = tuple[str, Records]  # a file's name, and its records
 _MANY_REPEATS = 20
 _ROUNDED = r"^-?[1-9]([.,][0-9]{1,5})?E\+[1-9][0-9]$"
 
@@ -25,13 +26,16 @@ def combine(parts: Sequence[Part], context: ReadContext, classes: Sequence[str])
         frames = (getattr(found, name).with_columns(file=pl.lit(file)) for file, found in parts)
         return pl.concat(frames).select(pl.exclude("line"), "line")
 
-    votes, gold = _spelled(joined("votes"), joined("gold"), context, classes)
-    given = votes
-    votes = _last_of(given, "worker", context, "repeated votes (an annotator's last one counts)")
+    answers, several = with_questions_joined(parts, context, Answers(*map(joined, Answers._fields)))
+    given, gold, withdrawn = with_classes_spelled(answers, several, context, classes)
+    per = ["question"] if several else []
+    reason = "repeated votes (an annotator's last one counts)"
+    votes = _last_of(given, "worker", per, context, reason)
     if given.height - votes.height >= _MANY_REPEATS and not context.options.layout:
         _check_repeats(given, context)
-    clusters = _last_of(joined("clusters"), "clustering", context, "repeated cluster memberships")
-    items = _items(joined("items"), joined("content"), votes["label"], parts, context)
+    reason = "repeated cluster memberships"
+    clusters = _last_of(joined("clusters"), "clustering", [], context, reason)
+    items = described_items(joined("items"), joined("content"), votes["label"], parts, context)
     annotators = _annotators(votes, parts, context)
     _check_keys(items, "item", "an item's key")
     _check_keys(annotators, "worker", "an annotator's name")
@@ -39,9 +43,10 @@ def combine(parts: Sequence[Part], context: ReadContext, classes: Sequence[str])
     _check_keys(clusters, "cluster", "a cluster's name")
     return Reading(
         votes=votes,
+        withdrawn=_not_counting(withdrawn, votes, per),
         items=items,
         annotators=annotators.drop("line"),
-        gold=_agreed(gold, context),
+        gold=_agreed(gold, per, context),
         clusters=clusters.drop("file", "line"),
         vectors=_vectors(parts),
         report=context.report,
@@ -72,39 +77,19 @@ def _with_prefixes(parts: Sequence[Part], context: ReadContext) -> list[Part]:
     return result
 
 
-def _spelled(
-    votes: pl.DataFrame, gold: pl.DataFrame, context: ReadContext, classes: Sequence[str]
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    tally = pl.concat([votes["label"], gold["label"]]).value_counts()
-    # Spelling each label is slow, so a column of free text is refused before that.
-    counts = dict(tally.head(20 * limits.MAX_CLASSES).iter_rows())
-    spelling = spellings(counts, classes)
-    if tally.height > len(counts) or len(set(spelling.values())) > limits.MAX_CLASSES:
-        file = (votes if votes.height else gold)["file"][0]
-        cause = (
-            f"there are {tally.height:,} different labels; the limit is {limits.MAX_CLASSES:,} "
-            "classes. Check that the right column is read as the label (--label, --question)."
-        )
-        raise Ambiguous(f"{file}: {cause}", "label", context.report.columns, context.report.columns)
-    changes = {label: name for label, name in spelling.items() if label != name}
-    if not changes:
-        return votes, gold
-    context.report.merged["labels in another spelling of their class"] += sum(
-        counts[label] for label in changes
-    )
-    respelled = pl.col("label").replace(changes)
-    return votes.with_columns(respelled), gold.with_columns(respelled)
-
-
-def _last_of(frame: pl.DataFrame, voter: str, context: ReadContext, reason: str) -> pl.DataFrame:
-    # Distinct hashes prove distinct pairs, at a fraction of the cost of comparing the texts.
-    if (frame["item"].hash(1) ^ frame[voter].hash(2)).n_unique() == frame.height:
+def _last_of(
+    frame: pl.DataFrame, voter: str, per: list[str], context: ReadContext, reason: str
+) -> pl.DataFrame:
+    key = ["item", voter, *per]
+    # Distinct hashes prove distinct keys, at a fraction of the cost of comparing the texts.
+    hashes = reduce(xor, (frame[name].hash(seed) for seed, name in enumerate(key, 1)))
+    if hashes.n_unique() == frame.height:
         return frame
-    kept = frame.filter(pl.struct("item", voter).is_last_distinct())
-    repeats = frame.filter(pl.struct("item", voter).is_duplicated())
-    for key in ("item", voter):
-        rounded = repeats.filter(pl.col(key).str.contains(_ROUNDED)).head(1)
-        for file, line, text in rounded.select("file", "line", key).iter_rows():
+    kept = frame.filter(pl.struct(key).is_last_distinct())
+    repeats = frame.filter(pl.struct(key).is_duplicated())
+    for name in ("item", voter):
+        rounded = repeats.filter(pl.col(name).str.contains(_ROUNDED)).head(1)
+        for file, line, text in rounded.select("file", "line", name).iter_rows():
             cause = f"a spreadsheet has rounded ids to {quoted(text)}, so that they now repeat"
             raise refusal(file, line, f"{cause}. Use the original file.")
     context.report.merged[reason] += frame.height - kept.height
@@ -113,9 +98,10 @@ def _last_of(frame: pl.DataFrame, voter: str, context: ReadContext, reason: str)
 
 def _check_repeats(votes: pl.DataFrame, context: ReadContext) -> None:
     """People change their mind now and then. Where most votes change, the file is misread."""
-    pairs = votes.group_by("file", "item", "worker").agg(differ=pl.col("label").n_unique() > 1)
-    files = pairs.group_by("file").agg(pl.col("differ").sum(), pl.len()).sort("file")
-    for file, differing, count in files.iter_rows():
+    asked = ["file", "question"]
+    pairs = votes.group_by(*asked, "item", "worker").agg(differ=pl.col("label").n_unique() > 1)
+    totals = pairs.group_by(asked).agg(pl.col("differ").sum(), pl.len()).sort(asked)
+    for file, _, differing, count in totals.iter_rows():
         if differing >= max(_MANY_REPEATS, count / 2):
             layout = "wide" if "one column each" in context.report.roles.values() else "long"
             message = (
@@ -126,102 +112,32 @@ def _check_repeats(votes: pl.DataFrame, context: ReadContext) -> None:
             raise Ambiguous(message, "layout", [layout], context.report.columns)
 
 
-def _items(
-    items: pl.DataFrame,
-    content: pl.DataFrame,
-    labels: pl.Series,
-    parts: Sequence[Part],
-    context: ReadContext,
-) -> pl.DataFrame:
-    if len(parts) > 1:
-        items = items.filter(pl.col("item").is_first_distinct())
-    content = content.drop_nulls().unique(
-        ["item", "field", "value"], keep="first", maintain_order=True
-    )
-    shown = [file for file, found in parts if found.shown_content]
-    content = without_giveaways(_checked(content, context), labels, shown, context)
-    if content.is_empty():
-        items = items.with_columns(content=pl.lit("{}"))
-    else:
-        members = content.select("item", content=_as_json("field") + ":" + _as_json("value"))
-        objects = members.group_by("item").agg(pl.col("content").str.join(","))
-        items = items.join(objects, on="item", how="left", maintain_order="left")
-        items = items.with_columns(content="{" + pl.col("content").fill_null("") + "}")
-    numbered = [file for file, found in parts if found.numbered_items]
-    return items.select(
-        "item", "content", pl.col("file").is_in(numbered).alias("numbered"), "file", "line"
-    )
-
-
-def _as_json(column: str) -> pl.Expr:
-    encoded = pl.struct(pl.col(column).alias("v")).struct.json_encode()
-    return encoded.str.strip_prefix('{"v":').str.strip_suffix("}")
-
-
-def _checked(content: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
-    """A key that arrives with different content is never merged."""
-    clash = _first_clash(content, "item", "field")
-    if clash:  # tools rewrite spaces and line breaks, and compose accents in their own way
-        bare = pl.col("value").str.normalize("NFC").str.replace_all(r"\s+", " ")
-        content = content.filter(pl.struct("item", "field", bare).is_first_distinct())
-        clash = _first_clash(content, "item", "field")
-    if clash is None and content["file"].n_unique() > 1:
-        clash = _unrelated(content)
-    if clash is None:
-        return content
-    first, second = clash
-    message = (
-        f"{place(second['file'], second['line'])}: item {quoted(second['item'])} has the "
-        f"{quoted(second['field'])} {quoted(second['value'])} here, but {quoted(first['value'])} "
-        f"in {place(first['file'], first['line'])}. "
-    )
-    names = context.report.columns
-    if first["file"] != second["file"]:
-        advice = "If the files hold different items, --prefix keeps their keys apart."
-        raise Ambiguous(message + advice, "prefix", (), names)
-    advice = "Give each item its own key, or name a column that tells them apart with --item."
-    raise Ambiguous(message + advice, "item", names, names)
-
-
-def _first_clash(frame: pl.DataFrame, *key: str) -> tuple[dict, dict] | None:
-    """The first two rows that share a key."""
-    repeats = frame.filter(~pl.struct(key).is_first_distinct())
-    if repeats.is_empty():
-        return None
-    second = repeats.row(0, named=True)
-    return frame.filter(**{name: second[name] for name in key}).row(0, named=True), second
-
-
-def _unrelated(content: pl.DataFrame) -> tuple[dict, dict] | None:
-    """An item that two files describe in different fields, with no value in common."""
-    first_file = pl.col("file") == pl.col("file").first().over("item")
-    known = content.filter(first_file)
-    later = content.filter(~first_file)
-    related = later.join(known, on=["item", "value"], how="semi")
-    strangers = later.join(related, on=["item", "file"], how="anti", maintain_order="left")
-    if strangers.is_empty():
-        return None
-    second = strangers.row(0, named=True)
-    return known.filter(item=second["item"]).row(0, named=True), second
+def _not_counting(withdrawn: pl.DataFrame, votes: pl.DataFrame, per: list[str]) -> pl.DataFrame:
+    """A rejected vote withdraws nothing where the annotator has another that counts."""
+    if withdrawn.height:
+        key = ["item", "worker", *per]
+        withdrawn = withdrawn.join(
+            votes.select(key), on=key, how="anti", nulls_equal=True, maintain_order="left"
+        )
+    return withdrawn.select("item", "worker", "question", "label").unique(maintain_order=True)
 
 
 def _annotators(votes: pl.DataFrame, parts: Sequence[Part], context: ReadContext) -> pl.DataFrame:
     annotators = votes.filter(pl.col("worker").is_first_distinct())
     if len(parts) > 1:
         shared = votes.select("worker", "file").unique()["worker"].value_counts()["count"] > 1
-        context.report.merged["annotators who have the same name in several files"] += int(
-            shared.sum()
-        )
+        reason = "annotators who have the same name in several files"
+        context.report.merged[reason] += int(shared.sum())
     numbered = [file for file, found in parts if found.numbered_workers]
     return annotators.select(
         "worker", "kind", pl.col("file").is_in(numbered).alias("numbered"), "file", "line"
     )
 
 
-def _agreed(gold: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
-    """One gold label an item. In a file of votes, labels that contradict each other are dropped."""
-    gold = gold.drop("question").unique(["item", "label"], keep="first", maintain_order=True)
-    clash = _first_clash(gold, "item")
+def _agreed(gold: pl.DataFrame, per: list[str], context: ReadContext) -> pl.DataFrame:
+    """One gold label an item and question. In a file of votes, contradicting ones are dropped."""
+    gold = gold.unique(["item", *per, "label"], keep="first", maintain_order=True)
+    clash = first_clash(gold, "item", *per)
     if clash and context.kind != "votes":
         first, second = clash
         cause = (
@@ -229,7 +145,7 @@ def _agreed(gold: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
             f"but {quoted(first['label'])} in {place(first['file'], first['line'])}"
         )
         raise refusal(second["file"], second["line"], cause)
-    agreed = gold.filter(pl.col("item").is_unique()) if clash else gold
+    agreed = gold.filter(pl.struct("item", *per).is_unique()) if clash else gold
     context.report.dropped["gold labels that contradict each other"] += gold.height - agreed.height
     return agreed
 
@@ -245,7 +161,7 @@ def _vectors(parts: Sequence[Part]) -> pl.DataFrame:
     if len({frame.width for frame in frames}) > 1:
         raise refusal(parts[-1][0], None, "the files' vectors differ in length")
     vectors = pl.concat(frames)
-    if clash := _first_clash(vectors, "item"):
+    if clash := first_clash(vectors, "item"):
         cause = f"item {quoted(clash[1]['item'])} has a second vector"
         raise refusal(clash[1]["file"], clash[1]["line"], cause)
     return vectors.drop("file", "line")

@@ -1,6 +1,7 @@
-"""Tables that describe items and hold no votes: content, gold labels, clusters and vectors."""
+"""Tables that describe items and hold no votes: content, clusters and vectors."""
 
 import re
+from collections.abc import Iterable
 
 import polars as pl
 
@@ -18,8 +19,8 @@ def _key(table: Table, context: ReadContext) -> str | None:
     return table.chosen(context, "item") or next((plain[n] for n in named if n in plain), None)
 
 
-def _required_key(table: Table, context: ReadContext) -> str:
-    item = table.column(context, "item")
+def required_key(table: Table, context: ReadContext, taken: Iterable[str] = ()) -> str:
+    item = table.column(context, "item", taken)
     if item is None and table.looks_headless():
         raise table.ask_for_header()
     item = item or table.names[0]
@@ -33,7 +34,8 @@ def read_items(table: Table, context: ReadContext) -> Records:
         raise table.ask_for_header()
     keys = table[item] if item else table.row_numbers()
     context.report.roles["item"] = item or "the row number"
-    gold = table.column(context, "gold", [item]) or table.chosen(context, "label")
+    taken = [item, *filter(context.gold_key_of, table.names)]
+    gold = table.column(context, "gold", taken) or table.chosen(context, "label")
     fields = {name: name for name in table.filled if name not in (item, gold)}
     if len(table.names) == 1 and table.unnamed and not item:
         fields = {"text": table.names[0]}
@@ -56,23 +58,9 @@ def _first_row_may_be_an_item(table: Table) -> bool:
     return any(re.search(r"://|\s\S+\s.*[.!]$", name) for name in table.names)
 
 
-def read_gold(table: Table, context: ReadContext) -> Records:
-    item = _required_key(table, context)
-    rest = [name for name in table.names if name != item]
-    label = table.chosen(context, "label") or table.column(context, "gold", [item])
-    label = label or table.column(context, "label", [item])
-    if label is None:
-        if len(rest) != 1 or columns.means(rest[0], "content"):
-            raise table.ask("label", "no column is known to hold the gold label")
-        label = rest[0]
-    context.report.roles["gold"] = label
-    context.report.dropped["empty labels"] += table[label].null_count()
-    return Records(gold=table.frame(item=table[item], label=table[label]))
-
-
 def read_clusters(table: Table, context: ReadContext) -> Records:
     """Long (item, clustering, cluster), or one column a clustering."""
-    item = _required_key(table, context)
+    item = required_key(table, context)
     clustering = table.chosen(context, "worker") or table.column(context, "clustering", [item])
     cluster = table.chosen(context, "label") or table.column(context, "cluster", [item, clustering])
     rest = [n for n in table.filled if n != item and not columns.means(n, "content")]
@@ -93,7 +81,7 @@ def read_clusters(table: Table, context: ReadContext) -> Records:
 
 def read_vectors(table: Table, context: ReadContext) -> Records:
     """A key, then numbers: one a column, or all as a JSON list in one column."""
-    item = _key(table, context) or _required_key(table, context)
+    item = _key(table, context) or required_key(table, context)
     rest = [name for name in table.filled if name != item and not columns.means(name, "content")]
     cells = [table[name] for name in rest]
     if len(cells) == 1 and cells[0].str.starts_with("[").all():
@@ -120,7 +108,6 @@ def _numbers(table: Table, cells: pl.Series) -> pl.Series:
 
 
 ITEMS = Format("items table", lambda table, context: context.kind == "items", read_items)
-GOLD = Format("gold table", lambda table, context: context.kind == "gold", read_gold)
 CLUSTERINGS = Format(
     "clusters table", lambda table, context: context.kind == "clusters", read_clusters
 )

@@ -40,7 +40,7 @@ def _flat_lines(document: JsonDocument, context: ReadContext) -> Table | None:
     names = list(document.head[0]) if document.head else []
     if not 1 < len(names) < 30 or not all(name.isidentifier() for name in names):
         return None
-    line = r"\{" + ", ?".join(f'"{name}": ?{_FLAT_VALUE}' for name in names) + r"\}\r?"
+    line = r"\{" + ", ?".join(map(_flat_member, names)) + r"\}\r?"
     if not pl.Series([document.text]).str.contains(f"^(?:{line}\n)+(?:{line})?$")[0]:
         return None
     check_shape(document.file, document.text.count("\n"), len(names))
@@ -51,6 +51,12 @@ def _flat_lines(document: JsonDocument, context: ReadContext) -> Table | None:
         return None
     lines = pl.int_range(1, grid.height + 1, eager=True)
     return build_table(document.file, names, grid, lines, context)
+
+
+def _flat_member(name: str) -> str:
+    """polars may spell a fraction in its own way, which is harmless only in a number of seconds."""
+    fraction = r"[0-9]{1,9}\.[0-9]{1,20}|" if name == "seconds" else ""
+    return f'"{name}": ?(?:{fraction}{_FLAT_VALUE})'
 
 
 def _rows_of_mapping(whole: dict[str, Any], context: ReadContext) -> Iterable[dict[str, Any]]:

@@ -1,32 +1,49 @@
 """A table with one row a vote. Without a worker column it is one model's, or one person's."""
 
 import re
-from collections.abc import Callable
 
 import polars as pl
 
-from aggregator.formats import columns, json_values
+from aggregator.formats import answer_columns, columns, json_values
+from aggregator.formats.answer_columns import is_id, is_prose, is_site_votes, is_status
 from aggregator.formats.platforms.export_columns import reason
 from aggregator.formats.problems import listed, quoted, stem
-from aggregator.formats.records import VOTES, Format, ReadContext, Records, stacked
-from aggregator.formats.table import Table, as_numbers, looks_like_labels
-
-_QUESTION_NAMES = ("question", "question_id", "question_name", "aspect", "criterion", "dimension")
+from aggregator.formats.questions import offer_questions
+from aggregator.formats.records import REJECTED_VOTES, VOTES, Format, ReadContext, Records, stacked
+from aggregator.formats.table import Table, as_numbers
 
 
 def read(table: Table, context: ReadContext) -> Records:
-    item, worker, label = _main_columns(table, context)
-    gold = next(iter(columns.candidates(set(table.filled) - {item, worker, label}, "gold")), None)
-    others = [name for name in table.filled if name not in (item, worker, label, gold)]
-    workers = table[worker] if worker else context.options.classifier or stem(table.file)
-    question = _question_column(table, item, others)
-    others = [name for name in others if name != question]
-    fields = _content_columns(table, item, others, bool(context.options.item))
-    answers = [label] if label else _answer_columns(table, context, others, fields)
+    options = context.options
+    keyed = answer_columns.key_columns(table, context)
+    item, worker, label = _main_columns(table, context, keyed)
+    rest = [name for name in table.filled if name not in (item, worker, *keyed)]
+    question = answer_columns.question_column(table, context, item, [n for n in rest if n != label])
+    answers, named = [label] if label else [], False  # `named`: each column is a question
+    if keyed and not options.label and not (label and question):
+        answers, named = answer_columns.keyed_answers(table, context, item, label, keyed)
+        question = question if len(answers) == 1 else None
+        named = named and not question
+    elif label and context.takes_several and not question:
+        named = label == table.find(options.question) if options.question else label in keyed
+    golden = [name for name in rest if name not in answers and context.gold_key_of(name)]
+    rest = [name for name in rest if name not in (*answers, *golden, question)]
+    gold = next(iter(columns.candidates(rest, "gold")), None)
+    others = [name for name in rest if name != gold]
+    fields = _content_columns(table, item, others, bool(options.item))
+    reads_all = context.for_project and not (options.question or options.label or question)
+    if not answers:
+        answers, named = answer_columns.possible_answers(table, others, fields), True
+        if reads_all and worker and len(answers) > 1:
+            offer_questions(answers, context)
+            answers = answer_columns.without_attributes(table, context, answers, item, worker)
     fields = [name for name in fields if name not in answers]
-    if worker and not context.options.item:
+    if worker and not options.item:
         _check_not_vote_ids(table, item, worker, fields)
         _check_whole_key(table, [item, worker, *filter(None, [question])], others, answers)
+    if reads_all and worker and not (named or context.questions):
+        answers += answer_columns.further_answers(table, others, item, worker)
+        named = len(answers) > 1
     timings = columns.candidates(others, "seconds")
     used = (*fields, *answers, *timings)
     if unused := [name for name in others if name not in used and not table.own]:
@@ -35,94 +52,68 @@ def read(table: Table, context: ReadContext) -> Records:
     context.report.roles.update(item=item, **({"worker": worker} if worker else {}))
     if len(answers) == 1:
         context.report.roles["label"] = answers[0]
-    seconds = table.get(*timings)
-    questions = table[question] if question else None
     votes = table.frame(
-        item=table[item], worker=workers, kind=_kinds(table, worker), seconds=as_numbers(seconds)
+        item=table[item],
+        worker=table[worker] if worker else options.classifier or stem(table.file),
+        kind=_kinds(table, worker),
+        seconds=as_numbers(table.get(*timings)),
     )
-    if status := next((n for n in others if n not in answers and _is_status(n)), None):
+    if status := next((n for n in others if n not in answers and is_status(n)), None):
         rejected = table[status].str.to_lowercase() == "rejected"
-        votes = votes.with_columns(skip=reason(rejected, "rejected votes"))
-    if label:
-        cells = {"label": table[label]} if table.own else json_values.answers(table[label])
-        votes = votes.with_columns(**cells, question=pl.lit(questions))
-    else:
-        each = (
-            votes.with_columns(**json_values.answers(table[n]), question=pl.lit(n)) for n in answers
-        )
-        votes = stacked(each, VOTES)
+        votes = votes.with_columns(skip=reason(rejected, REJECTED_VOTES))
+    questions = table[question] if question else None
+    each = [
+        votes.with_columns(**_labels(table, name), question=pl.lit(name if named else questions))
+        for name in answers
+    ]
     if columns.means(item, "content"):
         fields.insert(0, item)
-    records = Records(votes, content=table.content(table[item], {name: name for name in fields}))
+    records = Records(
+        each[0] if len(each) == 1 else stacked(each, VOTES),
+        content=table.content(table[item], {name: name for name in (*fields, *golden)}),
+        declared_questions=is_site_votes(table),
+    )
     if gold:
         records.gold = table.frame(item=table[item], label=table[gold], question=questions)
     return records
 
 
-def _main_columns(table: Table, context: ReadContext) -> tuple[str, str | None, str | None]:
-    worker = table.column(context, "worker")
-    predictions = (
-        columns.candidates(table.filled, "prediction") if context.options.classifier else []
-    )
+def _labels(table: Table, name: str) -> dict[str, pl.Series]:
+    return {"label": table[name]} if table.own else json_values.answers(table[name])
+
+
+def _main_columns(
+    table: Table, context: ReadContext, keyed: list[str]
+) -> tuple[str, str | None, str | None]:
+    """The item, the worker and the label, apart from the columns named as questions' keys."""
+    options = context.options
+    worker = table.column(context, "worker", keyed)
+    predictions = columns.candidates(table.filled, "prediction") if options.classifier else []
     label = table.chosen(context, "label") or next(iter(predictions), None)
-    label = label or table.column(
-        context, "label", [worker, *filter(_prose_in(table), table.filled)]
-    )
-    item = table.column(context, "item", [worker, label])
-    if table.looks_headless() and not (item or worker or label or context.options.no_header):
+    taken = [worker, *keyed, *(name for name in table.filled if is_prose(table, name))]
+    if keyed and not label:
+        fitting = columns.candidates([n for n in table.filled if n not in taken], "label")
+        label = fitting[0] if len(fitting) == 1 else None
+    elif not label:
+        label = table.column(context, "label", taken)
+    item = table.column(context, "item", [worker, label, *keyed])
+    if table.looks_headless() and not (item or worker or label or keyed or options.no_header):
         raise table.ask_for_header()
-    if context.options.question and not context.options.label:
-        label = table.find(context.options.question) or label
+    if options.question and not (options.label or is_site_votes(table)):
+        label = table.find(options.question) or label
     if len(table.names) == (2 if context.options.classifier else 3):
         item, worker, label = _by_position(table, context, [item, worker, label])
     if item is None:
-        item = _item_by_elimination(table, {worker, label})
+        item = _item_by_elimination(table, {worker, label or next(iter(keyed), None), *keyed})
     if worker is None and not context.options.classifier and not _is_one_persons(table, context):
         cause = (
             "no column names the annotator. For one model's predictions use --classifier, and "
             "for one column an annotator --layout wide"
         )
         raise table.ask("worker", cause)
-    if label and worker and not (context.options.label or context.options.question):
-        label = _unless_rivalled(table, item, worker, label)
+    if label and worker and not (options.label or options.question or keyed):
+        label = None if answer_columns.is_rivalled(table, item, worker, label) else label
     return item, worker, label
-
-
-def _prose_in(table: Table) -> Callable[[str], bool]:
-    """A `response` full of sentences is what was judged, not the judgment."""
-
-    def is_prose(name: str) -> bool:
-        if columns.plain(name) == "label" or not columns.means(name, "label"):
-            return False
-        cells = table[name].drop_nulls().head(200)
-        return bool(cells.str.len_chars().sum() > 50 * len(cells) and cells.n_unique() > 1)
-
-    return is_prose
-
-
-def _unless_rivalled(table: Table, item: str, worker: str, label: str) -> str | None:
-    """A `label` that never changes within an item may describe it, while another column
-    holds the votes. Then both are offered as questions."""
-    rivals = [n for n in table.filled if n not in (item, worker, label) and _may_answer(table, n)]
-    if columns.plain(label) == "label":
-        rivals = [name for name in rivals if looks_like_labels(table[name].head(1000))]
-    if not rivals or not table.follows(table[item], label):
-        return label
-    varying = (n for n in rivals if not table.follows(table[item], n))
-    return None if any(not table.follows(table[worker], name) for name in varying) else label
-
-
-def _may_answer(table: Table, name: str) -> bool:
-    known = columns.is_aside(name) or _is_status(name) or columns.roles([name]) - {"label"}
-    return not (known or name in table.unnamed or _is_id(name) or _prose_in(table)(name))
-
-
-def _is_status(name: str) -> bool:
-    return bool(re.fullmatch("(assignment|vote|review|approval)?status", columns.plain(name)))
-
-
-def _is_id(name: str) -> bool:
-    return bool(re.search(r"(^|[_ .-])(?i:id)$|[a-z]I[dD]$", name))
 
 
 def _by_position(table: Table, context: ReadContext, found: list[str | None]) -> list[str | None]:
@@ -136,7 +127,7 @@ def _by_position(table: Table, context: ReadContext, found: list[str | None]) ->
 
 def _item_by_elimination(table: Table, taken: set[str | None]) -> str:
     rest = [n for n in table.names if n not in taken and not columns.is_aside(n)]
-    ids = [name for name in rest if _is_id(name)]
+    ids = [name for name in rest if is_id(name)]
     for fitting in (ids, columns.candidates(rest, "content"), rest if None not in taken else []):
         if len(fitting) == 1:
             return fitting[0]
@@ -149,12 +140,6 @@ def _is_one_persons(table: Table, context: ReadContext) -> bool:
         return False
     context.report.notes.append("Files without an annotator column count under their own name.")
     return True
-
-
-def _question_column(table: Table, item: str, others: list[str]) -> str | None:
-    """A column that says which question a row answers, where items have several."""
-    name = table.find(*_QUESTION_NAMES)
-    return name if name in others and not table.follows(table[item], name) else None
 
 
 def _content_columns(table: Table, item: str, others: list[str], asserted: bool) -> list[str]:
@@ -175,22 +160,6 @@ def _content_columns(table: Table, item: str, others: list[str], asserted: bool)
             and table.follows(table[item], name)
         )
     ]
-
-
-def _answer_columns(
-    table: Table, context: ReadContext, others: list[str], fields: list[str]
-) -> list[str]:
-    """Where no column is named like a label, each that could be one is a question."""
-    possible = [name for name in others if _may_answer(table, name)]
-    # Annotators who always agree make their answers look like content, so those count too.
-    answers = [
-        name
-        for name in possible
-        if name not in fields or columns.means(name, "label") or looks_like_labels(table[name])
-    ] or possible
-    if not answers and len(table.lines):
-        raise table.ask("label", "no column is known to hold the label")
-    return answers
 
 
 def _kinds(table: Table, worker: str | None) -> pl.Series | str | None:
@@ -221,7 +190,7 @@ def _check_not_vote_ids(table: Table, item: str, worker: str, fields: list[str])
     if table.find("id", "uuid") != item or table[item].n_unique() < len(table.lines):
         return
     for name in table.filled:
-        if name != worker and (name in fields or _is_id(name)):
+        if name != worker and (name in fields or is_id(name)):
             pairs = table.frame(key=table[name], worker=table[worker]).drop("line")
             if table[name].n_unique() < 0.9 * pairs.height < pairs.n_unique():
                 cause = f"{quoted(item)} differs in every row, so it may number votes, not items"

@@ -71,10 +71,13 @@ class Report:
 class Reading:
     """Cells are text. A frame that the files do not fill is empty."""
 
-    votes: pl.DataFrame  # item, worker, label, kind, seconds, file, line; one per (item, worker)
+    # item, worker, question, label, kind, seconds, file, line; one per (item, worker, question).
+    # The question is null where the file has no name for it.
+    votes: pl.DataFrame
+    withdrawn: pl.DataFrame  # item, worker, question, label: the votes marked as rejected
     items: pl.DataFrame  # item, content (JSON), numbered, file, line; all that any frame names
     annotators: pl.DataFrame  # worker, kind, numbered (the name is a row number), file
-    gold: pl.DataFrame  # item, label, file, line
+    gold: pl.DataFrame  # item, question, label, file, line
     clusters: pl.DataFrame  # item, clustering, cluster
     vectors: pl.DataFrame  # item, then floats
     report: Report
@@ -85,11 +88,13 @@ class Reading:
             return pl.DataFrame(schema=dict.fromkeys(texts, pl.String) | others)
 
         origin = {"file": pl.String, "line": pl.Int64}
+        vote = ("item", "worker", "question", "label")
         return cls(
-            votes=frame("item", "worker", "label", "kind", seconds=pl.Float64, **origin),
+            votes=frame(*vote, "kind", seconds=pl.Float64, **origin),
+            withdrawn=frame(*vote),
             items=frame("item", "content", numbered=pl.Boolean, **origin),
             annotators=frame("worker", "kind", numbered=pl.Boolean, file=pl.String),
-            gold=frame("item", "label", **origin),
+            gold=frame("item", "question", "label", **origin),
             clusters=frame("item", "clustering", "cluster"),
             vectors=frame("item"),
             report=report,

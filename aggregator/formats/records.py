@@ -1,11 +1,13 @@
 """The records that every format yields for one file, before the common rules are applied."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 
+from aggregator.formats import columns
 from aggregator.formats.reading import ReadOptions, Report
 
 Schema = Mapping[str, Any]
@@ -23,6 +25,14 @@ GOLD: Schema = {**dict.fromkeys(("item", "question", "label"), pl.String), "line
 CLUSTERS: Schema = {**dict.fromkeys(("item", "clustering", "cluster"), pl.String), "line": pl.Int64}
 
 MODEL = "model"  # a model's vote inside a platform's export: left out unless asked for
+
+# Reasons to skip a vote that were decided after it was cast, and so withdraw an earlier import's.
+REJECTED_VOTES = "rejected votes"
+REJECTED_ASSIGNMENTS = "rejected assignments"
+TAINTED = "tainted judgments"
+DISCARDED = "discarded responses"
+REJECTIONS = (REJECTED_VOTES, REJECTED_ASSIGNMENTS, TAINTED, DISCARDED)
+
 SEVERAL_LABELS = "an annotation has several labels, and projects take one label per item"
 SPANS = "these are text spans, not a classification"
 REGIONS = "these are marked regions, not a classification"
@@ -36,8 +46,27 @@ class ReadContext:
     kind: str
     options: ReadOptions
     report: Report
+    questions: tuple[str, ...] | None = None  # the keys of the project that the files are for
     several_files: bool = False
     archive: str | None = None  # the zip that holds the file being read
+
+    @property
+    def for_project(self) -> bool:
+        return self.questions is not None
+
+    @property
+    def takes_several(self) -> bool:
+        """Whether the project has several questions, or is to get its questions from the files."""
+        return self.questions is not None and len(self.questions) != 1
+
+    def key_of(self, name: str) -> str | None:
+        """The project's question that a name stands for."""
+        return columns.named(self.questions or (), name)
+
+    def gold_key_of(self, name: str) -> str | None:
+        """The question whose gold labels a column holds, as `topic_gold` and `gold_topic` do."""
+        marked = re.fullmatch(r"(?is)gold[_ .-](.+)|(.+)[_ .-]gold", name)
+        return self.key_of(marked[1] or marked[2]) if marked and self.takes_several else None
 
 
 @dataclass
@@ -50,10 +79,15 @@ class Records:
     gold: pl.DataFrame = field(default_factory=pl.DataFrame)
     clusters: pl.DataFrame = field(default_factory=pl.DataFrame)
     vectors: pl.DataFrame = field(default_factory=pl.DataFrame)
+    withdrawn: pl.DataFrame = field(default_factory=pl.DataFrame)  # `settle` finds these
     numbered_items: bool = False
     numbered_workers: bool = False
     shown_content: bool = False  # the format holds just the fields that annotators saw
+    declared_questions: bool = False  # every question is known to be a classification
     owner: str | None = None  # the file that the keys belong to, if not the one that was read
+
+
+Part = tuple[str, Records]  # a file's name, and its records
 
 
 @dataclass(frozen=True)
@@ -71,6 +105,16 @@ def conform(frame: pl.DataFrame, schema: Schema) -> pl.DataFrame:
         present[name].cast(kind) if name in present else pl.Series(name, [], kind).clear(len(frame))
         for name, kind in schema.items()
     )
+
+
+def first_clash(frame: pl.DataFrame, *key: str) -> tuple[dict, dict] | None:
+    """The first two rows that share a key."""
+    repeats = frame.filter(~pl.struct(key).is_first_distinct())
+    if repeats.is_empty():
+        return None
+    second = repeats.row(0, named=True)
+    first = frame.filter(pl.col(name).eq_missing(second[name]) for name in key)
+    return first.row(0, named=True), second
 
 
 def stacked(frames: Iterable[pl.DataFrame], schema: Schema) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """The formats, in the order in which they are tried. A new one is a module and a line here."""
 
-from aggregator.formats import item_tables, long, paired, wide
+from aggregator.formats import gold_table, item_tables, long, paired, wide
 from aggregator.formats.platforms import (
     appen,
     argilla,
@@ -30,7 +30,7 @@ TABLE_FORMATS = (
     argilla.TABLE,
     forms.QUALTRICS,
     item_tables.ITEMS,
-    item_tables.GOLD,
+    gold_table.FORMAT,
     doccano.FORMAT,
     paired.FORMAT,
     forms.FORM,

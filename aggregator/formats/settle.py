@@ -5,18 +5,18 @@ from dataclasses import replace
 import polars as pl
 
 from aggregator import limits
-from aggregator.formats import columns, records
+from aggregator.formats import records
 from aggregator.formats.grid import LONG_CELL
-from aggregator.formats.labels import class_key, spellings
-from aggregator.formats.problems import Ambiguous, listed, quoted, refusal
+from aggregator.formats.labels import class_key
+from aggregator.formats.problems import refusal
+from aggregator.formats.questions import choose_questions
 from aggregator.formats.records import MODEL, ReadContext, Records, conform
 
 _FLAGS = {"true", "false", "yes", "no", "y", "n", "0", "1"}
-_COUNTS = {2: "two", 3: "three", 4: "four"}
 
 
 def settle(file: str, found: Records, context: ReadContext) -> Records:
-    """Pick the question, drop what is no vote, and refuse what cannot be stored."""
+    """Pick the questions, drop what is no vote, and refuse what cannot be stored."""
     votes = conform(found.votes, records.VOTES)
     gold = conform(found.gold, records.GOLD)
     content = conform(found.content, records.CONTENT)
@@ -27,14 +27,13 @@ def settle(file: str, found: Records, context: ReadContext) -> Records:
     # A row with a key and nothing else, such as a total below the table, names no item.
     voted = votes.select("item", "line").filter(votes["worker"].is_not_null())
     if context.kind != "votes":
-        context.report.dropped[f"votes in a file read for its {context.kind}"] += votes[
-            "label"
-        ].count()
-    if context.kind != "items":
-        votes, gold = _one_question(file, votes, gold, context)
-    elif gold["question"].n_unique() > 1:
-        gold = gold.clear()
-    votes = _counting(file, votes if context.kind == "votes" else votes.clear(), context)
+        unread = f"votes in a file read for its {context.kind}"
+        context.report.dropped[unread] += votes["label"].count()
+    content, gold = _gold_out_of(content, gold, context)
+    votes, gold = choose_questions(file, votes, gold, context, declared=found.declared_questions)
+    votes = votes if context.kind == "votes" else votes.clear()
+    withdrawn = _withdrawn(votes, context)
+    votes = _counting(file, votes, context)
     gold = _marked_missing(gold, "label", context).drop_nulls("label")
     gold = _without_flags(gold, votes, context)
     for frame in (votes, gold, clusters, found.vectors):
@@ -48,66 +47,34 @@ def settle(file: str, found: Records, context: ReadContext) -> Records:
     if not named["line"].is_sorted():
         named = named.sort("line", maintain_order=True)
     items = named.filter(pl.col("item").is_first_distinct())
-    return replace(found, votes=votes, items=items, content=content, gold=gold, clusters=clusters)
+    found = replace(found, votes=votes, withdrawn=withdrawn, gold=gold, clusters=clusters)
+    return replace(found, items=items, content=content)
 
 
-def _one_question(
-    file: str, votes: pl.DataFrame, gold: pl.DataFrame, context: ReadContext
+def _gold_out_of(
+    content: pl.DataFrame, gold: pl.DataFrame, context: ReadContext
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    if votes["question"].null_count() == votes.height:
-        wanted, label = context.options.question, context.report.roles.get("label", "")
-        if (
-            wanted
-            and votes.height
-            and not context.several_files
-            and wanted.lower() != label.lower()
-        ):
-            cause = f"there is no question {quoted(wanted)}; the file has just one, with no name"
-            raise refusal(file, None, cause)
-        return votes, gold
-    asked = votes["question"].drop_nulls().value_counts()
-    spelled = {k: v for k, v in spellings(dict(asked.iter_rows())).items() if k != v}
-    if spelled:
-        votes, gold = (f.with_columns(pl.col("question").replace(spelled)) for f in (votes, gold))
-    answered = votes.filter(
-        pl.col("question").is_not_null(),
-        pl.col("label").is_not_null() | pl.col("fault").is_not_null(),
+    """A field such as `topic_gold` is that question's gold, and never content."""
+    fields = content["field"].drop_nulls().unique() if context.takes_several else ()
+    keys = {field: key for field in fields if (key := context.gold_key_of(field))}
+    if not keys:
+        return content, gold
+    is_gold = pl.col("field").is_in(list(keys))
+    more = content.filter(is_gold).with_columns(
+        question=pl.col("field").replace(keys), label="value"
     )
-    question = _pick(file, answered, context)
-    if question is None:
-        return votes, gold
-    others = answered.filter(pl.col("question") != question).height
-    context.report.dropped["answers to other questions"] += others
-    context.report.roles["question"] = question
-    relevant = pl.col("question").is_null() | (pl.col("question") == question)
-    return votes.filter(relevant), gold.filter(relevant)
+    return content.filter(~is_gold), records.stacked([gold, more], records.GOLD)
 
 
-def _pick(file: str, answered: pl.DataFrame, context: ReadContext) -> str | None:
-    every = answered["question"].unique(maintain_order=True).to_list()
-    counting = answered.filter(
-        pl.col("skip").is_null(), pl.col("kind").ne_missing(MODEL) | context.options.model_votes
-    )
-    # Spans, free text and comments do not compete with a classification.
-    classifying = counting.filter(
-        pl.col("fault").is_null() | (pl.col("fault") == records.SEVERAL_LABELS)
-    )
-    questions = classifying["question"].unique(maintain_order=True).to_list()
-    questions = [name for name in questions if not columns.is_remark(name)] or questions
-    context.report.questions += [name for name in questions if name not in context.report.questions]
-    wanted = context.options.question
-    if wanted and every:
-        alike = [name for name in every if columns.plain(name) == columns.plain(wanted)]
-        if wanted in every or len(alike) == 1:
-            return wanted if wanted in every else alike[0]
-        cause = f"there is no question {quoted(wanted)}; the file has {listed(every)}"
-    elif len(questions) > 1:
-        count = _COUNTS.get(len(questions), len(questions))
-        cause = f"there are {count} questions, {listed(questions)}"
-    else:
-        return next(iter(questions or every), None)
-    message = f"{file}: {cause}. Pick one with --question."
-    raise Ambiguous(message, "question", questions or every, context.report.columns)
+def _withdrawn(votes: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
+    marked = votes if votes["skip"].count() else votes.clear()
+    rejected = marked.filter(
+        pl.col("skip").is_in(records.REJECTIONS), pl.col("fault").is_null()
+    ).drop_nulls(["item", "worker", "label"])
+    if context.options.classifier and votes["worker"].n_unique() == 1:
+        rejected = rejected.with_columns(worker=pl.lit(context.options.classifier))
+    rejected = rejected.filter(~_is_missing(rejected["label"], context))
+    return rejected.select("item", "worker", "question", "label", "line")
 
 
 def _counting(file: str, votes: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
@@ -128,6 +95,7 @@ def _counting(file: str, votes: pl.DataFrame, context: ReadContext) -> pl.DataFr
     return votes.select(
         "item",
         "worker",
+        "question",
         "label",
         kind=pl.when(by_model).then(pl.lit("classifier")).otherwise(pl.lit("person")),
         seconds=pl.when(pl.col("seconds").is_between(0, 1e9)).then("seconds"),
@@ -139,23 +107,34 @@ def _marked_missing(frame: pl.DataFrame, column: str, context: ReadContext) -> p
     """Without the rows whose cell is one of the marks for no vote."""
     if not context.options.missing:
         return frame
-    marks = {class_key(mark) for mark in context.options.missing}
-    spelled = [cell for cell in frame[column].drop_nulls().unique() if class_key(cell) in marks]
-    missing = frame[column].is_in(spelled).fill_null(False)
+    missing = _is_missing(frame[column], context)
     context.report.dropped["cells marked as missing"] += int(missing.sum())
     return frame.filter(~missing)
+
+
+def _is_missing(cells: pl.Series, context: ReadContext) -> pl.Series:
+    marks = {class_key(mark) for mark in context.options.missing}
+    spelled = [cell for cell in cells.drop_nulls().unique() if class_key(cell) in marks]
+    return cells.is_in(spelled).fill_null(False)
 
 
 def _without_flags(gold: pl.DataFrame, votes: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
     """A `gold` column of true and false marks test items, unless the votes say the same."""
     if gold.is_empty() or votes.is_empty():
         return gold
-    given, voted = (set(map(class_key, f["label"].unique().head(100))) for f in (gold, votes))
-    numbers = all(label.isdigit() for label in voted)
-    if given <= _FLAGS and voted.isdisjoint(_FLAGS) and not (numbers and given <= {"0", "1"}):
-        context.report.dropped["gold cells that are flags, not labels"] += gold.height
-        return gold.clear()
+    for question in gold["question"].unique():
+        asked = pl.col("question").eq_missing(question) if context.for_project else pl.lit(True)
+        known, cast = (frame.filter(asked)["label"] for frame in (gold, votes))
+        if len(cast) and _are_flags(known, cast):
+            context.report.dropped["gold cells that are flags, not labels"] += len(known)
+            gold = gold.filter(~asked)
     return gold
+
+
+def _are_flags(gold: pl.Series, votes: pl.Series) -> bool:
+    given, voted = (set(map(class_key, labels.unique().head(100))) for labels in (gold, votes))
+    numbers = all(label.isdigit() for label in voted)
+    return given <= _FLAGS and voted.isdisjoint(_FLAGS) and not (numbers and given <= {"0", "1"})
 
 
 def _require(file: str, frame: pl.DataFrame, *names: str) -> None:

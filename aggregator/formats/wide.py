@@ -7,6 +7,7 @@ from itertools import takewhile
 import polars as pl
 
 from aggregator.formats import columns
+from aggregator.formats.answer_columns import key_columns
 from aggregator.formats.giveaways import withheld
 from aggregator.formats.labels import class_key
 from aggregator.formats.problems import Ambiguous, listed, quoted
@@ -33,6 +34,8 @@ def recognises(table: Table, context: ReadContext) -> bool:
     if workers and _repeats(table, item):
         return False
     groups = _groups(_of_people(table, item))
+    if any(name in group for name in key_columns(table, context) for group in groups):
+        return False
     # An `expert` or a `model` may be one of the annotators.
     return bool(groups) and all(any(name in group for group in groups) for name in workers)
 
@@ -60,6 +63,7 @@ def read(table: Table, context: ReadContext) -> Records:
     context.report.notes.append(f"Read as annotators: {listed([n for n in words if n in voters])}.")
     if others := [name for name in rest if name != item]:
         context.report.notes.append(f"Not read as annotators: {listed(others)}.")
+    fields += [name for name in rest if context.gold_key_of(name) and name not in fields]
     records = Records(
         votes,
         content=table.content(keys, {name: name for name in fields}),

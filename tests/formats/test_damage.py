@@ -60,11 +60,11 @@ def check(sources, kind, options):
     except InputError as error:
         assert str(error).isprintable()
         return False
-    for name in ("votes", "items", "annotators", "gold", "clusters"):
+    for name in ("votes", "withdrawn", "items", "annotators", "gold", "clusters"):
         frame = getattr(found, name)
         assert frame.schema == getattr(Reading.empty(Report()), name).schema
         for cells in frame.select(pl.selectors.string()):
-            assert cells.str.contains(r"^[^\x00]+$").all(ignore_nulls=False)
+            assert cells.str.contains(r"^[^\x00]+$").all(ignore_nulls=cells.name == "question")
     assert not found.votes.select("item", "worker").is_duplicated().any()
     assert set(found.votes["item"]) <= set(found.items["item"])
     return True

@@ -8,7 +8,7 @@ from aggregator.formats.platforms.export_columns import (
     reason,
     split_columns,
 )
-from aggregator.formats.records import GOLD, VOTES, Format, ReadContext, Records, stacked
+from aggregator.formats.records import GOLD, TAINTED, VOTES, Format, ReadContext, Records, stacked
 from aggregator.formats.table import Table
 
 
@@ -32,7 +32,7 @@ def read(table: Table, context: ReadContext) -> Records:
     votes = table.frame(
         item=item,
         worker=worker,
-        skip=reason(table.flag("_tainted"), "tainted judgments"),
+        skip=reason(table.flag("_tainted"), TAINTED),
         seconds=page_seconds(*times, "%m/%d/%Y %H:%M:%S", worker),
     )
     each, gold = [], []

@@ -8,10 +8,10 @@ from typing import Any
 from aggregator.formats.json_document import JsonDocument
 from aggregator.formats.json_values import answer, parse_cell
 from aggregator.formats.platforms.collector import Collector
-from aggregator.formats.records import MODEL, Format, ReadContext, Records
+from aggregator.formats.records import DISCARDED, MODEL, Format, ReadContext, Records
 from aggregator.formats.table import Table
 
-_SKIPS = {"discarded": "discarded responses", "draft": "draft responses"}
+_SKIPS = {"discarded": DISCARDED, "draft": "draft responses"}
 _USERS = ".responses.users"
 _BOOKKEEPING = ("id", "status", "_server_id", "inserted_at", "updated_at")
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from aggregator.formats import columns
+from aggregator.formats.answer_columns import key_columns
 from aggregator.formats.records import ReadContext
 from aggregator.formats.table import Table, looks_like_labels
 
@@ -27,7 +28,10 @@ def with_chosen_label(
 ) -> dict[str, str]:
     """The question columns by their names; only the label column, if an option names one."""
     label = table.chosen(context, "label")
-    return {context.options.question or label: label} if label else dict(questions)
+    if not label:
+        return dict(questions)
+    name = columns.bare(label) if context.takes_several else label
+    return {context.options.question or name: label}
 
 
 def split_columns(
@@ -39,6 +43,7 @@ def split_columns(
     change, each column that looks like labels is offered as a question.
     """
     asked = table.find(context.options.question or "")
+    known = [*known, *key_columns(table, context)]
     questions = [
         name
         for name in names

@@ -11,7 +11,16 @@ from aggregator.formats import columns
 from aggregator.formats.json_values import answers
 from aggregator.formats.platforms import mturk_answers
 from aggregator.formats.platforms.export_columns import chosen_or, reason
-from aggregator.formats.records import CONTENT, GOLD, VOTES, Format, ReadContext, Records, stacked
+from aggregator.formats.records import (
+    CONTENT,
+    GOLD,
+    REJECTED_ASSIGNMENTS,
+    VOTES,
+    Format,
+    ReadContext,
+    Records,
+    stacked,
+)
 from aggregator.formats.table import Table, as_numbers
 
 
@@ -37,7 +46,7 @@ def read(table: Table, context: ReadContext) -> Records:
     rejected = table.get("AssignmentStatus").str.to_lowercase() == "rejected"
     common = table.frame(
         worker=chosen_or(table, context, "worker", "WorkerId"),
-        skip=reason(rejected, "rejected assignments"),
+        skip=reason(rejected, REJECTED_ASSIGNMENTS),
         seconds=as_numbers(table.get("WorkTimeInSeconds")) / len(slots),
     )
     votes, gold = [], []
@@ -57,6 +66,9 @@ def _slots(table: Table, context: ReadContext) -> dict[str, Slot]:
     inputs = table.prefixed("Input.")
     label = table.chosen(context, "label")
     questions = {label: answers(table[label])} if label else mturk_answers.questions(table)
+    if label and context.takes_several:
+        name = context.options.question or columns.bare(label).removesuffix(".label")
+        questions = {name: questions[label]}
     input_families, question_families = _families(inputs), _families(questions)
     # Numbered answers are about different items only if inputs bear the same numbers.
     shapes = [set(family) for family in input_families.values()]

@@ -12,7 +12,15 @@ from aggregator.formats.platforms.export_columns import (
     reason,
     with_chosen_label,
 )
-from aggregator.formats.records import GOLD, VOTES, Format, ReadContext, Records, stacked
+from aggregator.formats.records import (
+    GOLD,
+    REJECTED_ASSIGNMENTS,
+    VOTES,
+    Format,
+    ReadContext,
+    Records,
+    stacked,
+)
 from aggregator.formats.table import Table
 
 _WORKER = ("ASSIGNMENT:worker_id", "ASSIGNMENT:user_id")
@@ -37,7 +45,7 @@ def read(table: Table, context: ReadContext) -> Records:
     votes = table.frame(
         item=item,
         worker=worker,
-        skip=reason(status == "REJECTED", "rejected assignments"),
+        skip=reason(status == "REJECTED", REJECTED_ASSIGNMENTS),
         seconds=page_seconds(*times, "%Y-%m-%dT%H:%M:%S%.f", worker),
     )
     each = (
