@@ -32,7 +32,8 @@ def add_reading_options(parser: ArgumentParser) -> None:
 
 
 def reading_options(arguments: Namespace) -> ReadOptions:
-    return ReadOptions(**{each.name: getattr(arguments, each.name) for each in fields(ReadOptions)})
+    names = [each.name for each in fields(ReadOptions) if each.name != "hidden"]  # the site's own
+    return ReadOptions(**{name: getattr(arguments, name) for name in names})
 
 
 def add_run_options(parser: ArgumentParser) -> None:

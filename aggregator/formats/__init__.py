@@ -1,4 +1,4 @@
-"""Votes, items, gold labels, clusters and vectors, read from files as users have them.
+"""Votes, items, annotators, gold labels, clusters and vectors, read from files as users have them.
 
 A file is opened as a table or as JSON (`documents`). The first format that recognises it
 (`registry`) yields its records. `settle` applies the rules that all formats share, and `combine`
@@ -15,17 +15,19 @@ from aggregator.errors import InputError
 from aggregator.formats.combine import combine
 from aggregator.formats.documents import Document, open_documents
 from aggregator.formats.files import load, with_distinct_names
+from aggregator.formats.hidden import read_with_hidden
 from aggregator.formats.json_document import JsonDocument
 from aggregator.formats.json_table import table_of_frame, table_of_json
 from aggregator.formats.problems import Ambiguous, refusal
 from aggregator.formats.reading import Reading, ReadOptions, Report, Source
-from aggregator.formats.records import Part, ReadContext
+from aggregator.formats.records import Part, ReadContext, Records
 from aggregator.formats.registry import JSON_FORMATS, TABLE_FORMATS
 from aggregator.formats.settle import settle
+from aggregator.formats.table import Table
 
 __all__ = ["KINDS", "Ambiguous", "ReadOptions", "Reading", "Report", "Source", "read"]
 
-KINDS = ("votes", "items", "gold", "clusters", "vectors")
+KINDS = ("votes", "items", "gold", "clusters", "vectors", "annotators")
 Readable = Source | str | os.PathLike[str]
 _FRAME = "the frame"
 
@@ -68,22 +70,27 @@ def read(
 
 
 def _records(document: Document, context: ReadContext) -> Iterator[Part]:
-    found = None
+    options = context.options
     if isinstance(document, JsonDocument):
-        found = next((each for each in JSON_FORMATS if each.recognises(document, context)), None)
-        if found is None:
-            document = table_of_json(document, context)
-        elif context.options.item or context.options.worker or context.options.label:
-            context.report.notes.append(f"{found.name}'s JSON has no columns, so none was picked.")
-    if not isinstance(document, JsonDocument):
-        if not document.filled:
+        if found := next((f for f in JSON_FORMATS if f.recognises(document, context)), None):
+            if options.item or options.worker or options.label:
+                context.report.notes.append(
+                    f"{found.name}'s JSON has no columns, so none was picked."
+                )
+            context.report.formats.append(found.name)
+            yield document.file, settle(document.file, found.read(document, context), context)
             return
-        document = document.with_joined_key(context.options.item)
-        context.report.columns = list(dict.fromkeys(context.report.columns + document.names))
-        found = next(each for each in TABLE_FORMATS if each.recognises(document, context))
-    assert found is not None
+        document = table_of_json(document, context)
+    if document.filled:
+        table = document.with_joined_key(options.item)
+        context.report.columns = list(dict.fromkeys(context.report.columns + table.names))
+        yield table.file, settle(table.file, read_with_hidden(table, context, _read_table), context)
+
+
+def _read_table(table: Table, context: ReadContext) -> Records:
+    found = next(each for each in TABLE_FORMATS if each.recognises(table, context))
     context.report.formats.append(found.name)
-    yield document.file, settle(document.file, found.read(document, context), context)
+    return found.read(table, context)
 
 
 def _nothing_in(names: list[str], context: ReadContext) -> InputError:

@@ -3,16 +3,16 @@
 import re
 
 from aggregator.formats import columns
+from aggregator.formats.grid import SITE_VOTES, own_header
 from aggregator.formats.records import ReadContext
 from aggregator.formats.table import Table, looks_like_labels
 
 QUESTION_NAMES = ("question", "question_id", "question_name", "aspect", "criterion", "dimension")
-_SITE_VOTES = ["item", "worker", "label", "kind", "question", "time", "seconds"]
 
 
 def is_site_votes(table: Table) -> bool:
     """Whether this is the site's export of votes, in which each row names its question."""
-    return list(table.cells)[: len(_SITE_VOTES)] == _SITE_VOTES
+    return own_header(table.names) == SITE_VOTES
 
 
 def key_columns(table: Table, context: ReadContext) -> list[str]:

@@ -98,7 +98,9 @@ def named(names: Sequence[str], wanted: str) -> str | None:
 
 def bare(name: str) -> str:
     """A column's name without its platform's prefix: `Input.source` is `source`."""
-    return re.sub(r"(?i)^((input|answer|meta|metadata)\.|(input|output|assignment):)", "", name)
+    return re.sub(
+        r"(?i)^((input|answer|meta|metadata)\.|(input|output|assignment):|[#!]|//)", "", name
+    )
 
 
 def means(name: str, role: str) -> bool:

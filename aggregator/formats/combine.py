@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import reduce
 from operator import xor
 
 import polars as pl
 
 from aggregator import limits
-from aggregator.formats.fields import described_items
+from aggregator.formats.fields import described_annotators, described_items
 from aggregator.formats.problems import Ambiguous, place, quoted, refusal, stem
 from aggregator.formats.reading import Reading
 from aggregator.formats.records import Part, ReadContext, first_clash
@@ -36,7 +35,9 @@ def combine(parts: Sequence[Part], context: ReadContext, classes: Sequence[str])
     reason = "repeated cluster memberships"
     clusters = _last_of(joined("clusters"), "clustering", [], context, reason)
     items = described_items(joined("items"), joined("content"), votes["label"], parts, context)
-    annotators = _annotators(votes, parts, context)
+    people = joined("annotators").with_columns(kind=pl.lit("person"))
+    people = people if context.kind == "annotators" else votes
+    annotators = described_annotators(people, joined("worker_fields"), parts, context)
     _check_keys(items, "item", "an item's key")
     _check_keys(annotators, "worker", "an annotator's name")
     _check_keys(clusters, "clustering", "a clustering's name")
@@ -70,10 +71,9 @@ def _with_prefixes(parts: Sequence[Part], context: ReadContext) -> list[Part]:
             name: frame.with_columns(
                 (prefix + pl.col(key)).alias(key) for key in keys if key in frame.columns
             )
-            for name, frame in vars(found).items()
-            if isinstance(frame, pl.DataFrame)
+            for name, frame in found.frames().items()
         }
-        result.append((file, replace(found, **frames)))  # type: ignore[arg-type]
+        result.append((file, found.with_frames(frames)))
     return result
 
 
@@ -120,18 +120,6 @@ def _not_counting(withdrawn: pl.DataFrame, votes: pl.DataFrame, per: list[str]) 
             votes.select(key), on=key, how="anti", nulls_equal=True, maintain_order="left"
         )
     return withdrawn.select("item", "worker", "question", "label").unique(maintain_order=True)
-
-
-def _annotators(votes: pl.DataFrame, parts: Sequence[Part], context: ReadContext) -> pl.DataFrame:
-    annotators = votes.filter(pl.col("worker").is_first_distinct())
-    if len(parts) > 1:
-        shared = votes.select("worker", "file").unique()["worker"].value_counts()["count"] > 1
-        reason = "annotators who have the same name in several files"
-        context.report.merged[reason] += int(shared.sum())
-    numbered = [file for file, found in parts if found.numbered_workers]
-    return annotators.select(
-        "worker", "kind", pl.col("file").is_in(numbered).alias("numbered"), "file", "line"
-    )
 
 
 def _agreed(gold: pl.DataFrame, per: list[str], context: ReadContext) -> pl.DataFrame:

@@ -24,20 +24,21 @@ def without_giveaways(
 ) -> pl.DataFrame:
     """`labels` are the votes. The files in `shown` say themselves what annotators saw."""
     fields = content["field"].unique(maintain_order=True).to_list()
+    fields = [field for field in fields if not context.hidden_name(field)]
     named = [field for field in fields if columns.mentions(field, "verdict", "answer")]
     if not named:
         return content
     classes = set(map(class_key, labels.unique()))
     asking = not _ASKING.isdisjoint(map(columns.plain, fields))
     open_to_doubt = pl.col("field").is_in(named) & ~pl.col("file").is_in(shown)
-    hidden = []
+    giveaways = []
     for (field,), rows in content.filter(open_to_doubt).group_by("field", maintain_order=True):
         cells = rows["value"]
         are_classes = classes.issuperset(map(class_key, cells.unique()))
         if are_classes or (len(named) < len(fields) and _is_answer(str(field), cells, asking)):
             context.report.dropped[withheld(str(field))] += len(cells)
-            hidden.append(field)
-    return content.filter(~(open_to_doubt & pl.col("field").is_in(hidden)))
+            giveaways.append(field)
+    return content.filter(~(open_to_doubt & pl.col("field").is_in(giveaways)))
 
 
 def _is_answer(field: str, cells: pl.Series, asking: bool) -> bool:

@@ -15,11 +15,18 @@ from aggregator.formats.table import Table
 LONG_CELL = f"a cell is longer than the limit of {limits.MAX_CELL_CHARACTERS:,} characters"
 HEAD_ROWS = 50
 # Our own exports, whose keys are taken exactly as they are, outer spaces included.
+SITE_VOTES = ["item", "worker", "label", "kind", "question", "time", "seconds"]
 _OWN_HEADERS = (
+    SITE_VOTES,
     ["item", "worker", "label", "kind"],
     ["item", "clustering", "cluster"],
     ["item", "label", "confidence", "margin", "votes", "status"],
 )
+
+
+def own_header(header: Sequence[str]) -> list[str]:
+    """The columns of the export that this header starts with, if it is one of ours."""
+    return next((names for names in _OWN_HEADERS if list(header[: len(names)]) == names), [])
 
 
 def check_shape(file: str, rows: int, width: int, characters: int = limits.MAX_CELLS) -> None:
@@ -59,7 +66,7 @@ def build_table(
 ) -> Table:
     """A table from its header (empty if it has none) and its rows of text."""
     given = [name.strip() for name in header] + [""] * (body.width - len(header))
-    own = any(list(header[: len(names)]) == names for names in _OWN_HEADERS)
+    own = bool(own_header(header))
     cells: dict[str, pl.Series] = {}
     unnamed = set()
     seen: Counter[str] = Counter()

@@ -12,7 +12,7 @@ from aggregator.formats.records import CLUSTERS, Format, ReadContext, Records, s
 from aggregator.formats.table import Table, as_numbers
 
 
-def _key(table: Table, context: ReadContext) -> str | None:
+def plain_key(table: Table, context: ReadContext) -> str | None:
     """The column that is plainly the key. A `task` or an `image` may well be content."""
     plain = {columns.plain(name): name for name in reversed(table.filled)}
     named = ("item", "itemid", "itemkey", "id", "key", "taskid")
@@ -29,7 +29,7 @@ def required_key(table: Table, context: ReadContext, taken: Iterable[str] = ()) 
 
 
 def read_items(table: Table, context: ReadContext) -> Records:
-    item = _key(table, context)
+    item = plain_key(table, context)
     if not item and not table.unnamed and _first_row_may_be_an_item(table):
         raise table.ask_for_header()
     keys = table[item] if item else table.row_numbers()
@@ -51,7 +51,7 @@ def read_items(table: Table, context: ReadContext) -> Records:
 
 
 def _first_row_may_be_an_item(table: Table) -> bool:
-    if columns.roles(table.names):
+    if columns.roles(table.names) or table.hidden:
         return False
     if len(table.names) == 1:  # a single word heads a column of sentences, but not one of words
         return bool(table[table.names[0]].str.contains(r"^\w+( \w+)?$").all())
@@ -81,7 +81,7 @@ def read_clusters(table: Table, context: ReadContext) -> Records:
 
 def read_vectors(table: Table, context: ReadContext) -> Records:
     """A key, then numbers: one a column, or all as a JSON list in one column."""
-    item = _key(table, context) or required_key(table, context)
+    item = plain_key(table, context) or required_key(table, context)
     rest = [name for name in table.filled if name != item and not columns.means(name, "content")]
     cells = [table[name] for name in rest]
     if len(cells) == 1 and cells[0].str.starts_with("[").all():

@@ -44,6 +44,7 @@ def read(table: Table, context: ReadContext) -> Records:
     if reads_all and worker and not (named or context.questions):
         answers += answer_columns.further_answers(table, others, item, worker)
         named = len(answers) > 1
+    others = [name for name in others if name not in answers]
     timings = columns.candidates(others, "seconds")
     used = (*fields, *answers, *timings)
     if unused := [name for name in others if name not in used and not table.own]:
@@ -58,7 +59,7 @@ def read(table: Table, context: ReadContext) -> Records:
         kind=_kinds(table, worker),
         seconds=as_numbers(table.get(*timings)),
     )
-    if status := next((n for n in others if n not in answers and is_status(n)), None):
+    if status := next(filter(is_status, (*others, *table.hidden)), None):
         rejected = table[status].str.to_lowercase() == "rejected"
         votes = votes.with_columns(skip=reason(rejected, REJECTED_VOTES))
     questions = table[question] if question else None

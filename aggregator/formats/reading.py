@@ -30,10 +30,13 @@ class ReadOptions:
     model_votes: bool = False  # keep the votes of models that a platform's export holds
     classifier: str | None = None  # the file holds the predictions of the model of this name
     prefix: bool = False  # put the file's name before its item keys and annotator names
+    hidden: tuple[str, ...] = ()  # the columns or content fields to keep as hidden fields
 
     def __post_init__(self) -> None:
-        marks = (self.missing,) if isinstance(self.missing, str | int) else self.missing or ()
-        object.__setattr__(self, "missing", tuple(map(str, marks)))
+        for name in ("missing", "hidden"):
+            given = getattr(self, name)
+            texts = (given,) if isinstance(given, str | int) else given or ()
+            object.__setattr__(self, name, tuple(map(str, texts)))
         if self.layout and self.layout not in ("long", "wide"):
             raise InputError("The layout is long or wide.")
         for name in ("question", "item", "worker", "label", "encoding", "sheet", "classifier"):
@@ -76,7 +79,9 @@ class Reading:
     votes: pl.DataFrame
     withdrawn: pl.DataFrame  # item, worker, question, label: the votes marked as rejected
     items: pl.DataFrame  # item, content (JSON), numbered, file, line; all that any frame names
-    annotators: pl.DataFrame  # worker, kind, numbered (the name is a row number), file
+    annotators: (
+        pl.DataFrame
+    )  # worker, kind, numbered (the name is a row number), file, fields (JSON)
     gold: pl.DataFrame  # item, question, label, file, line
     clusters: pl.DataFrame  # item, clustering, cluster
     vectors: pl.DataFrame  # item, then floats
@@ -93,7 +98,9 @@ class Reading:
             votes=frame(*vote, "kind", seconds=pl.Float64, **origin),
             withdrawn=frame(*vote),
             items=frame("item", "content", numbered=pl.Boolean, **origin),
-            annotators=frame("worker", "kind", numbered=pl.Boolean, file=pl.String),
+            annotators=frame(
+                "worker", "kind", numbered=pl.Boolean, file=pl.String, fields=pl.String
+            ),
             gold=frame("item", "question", "label", **origin),
             clusters=frame("item", "clustering", "cluster"),
             vectors=frame("item"),

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -21,6 +22,8 @@ VOTES: Schema = {
 }
 ITEMS: Schema = {"item": pl.String, "line": pl.Int64}
 CONTENT: Schema = {**dict.fromkeys(("item", "field", "value"), pl.String), "line": pl.Int64}
+ANNOTATORS: Schema = {"worker": pl.String, "line": pl.Int64}
+WORKER_FIELDS: Schema = {**dict.fromkeys(("worker", "field", "value"), pl.String), "line": pl.Int64}
 GOLD: Schema = {**dict.fromkeys(("item", "question", "label"), pl.String), "line": pl.Int64}
 CLUSTERS: Schema = {**dict.fromkeys(("item", "clustering", "cluster"), pl.String), "line": pl.Int64}
 
@@ -59,6 +62,20 @@ class ReadContext:
         """Whether the project has several questions, or is to get its questions from the files."""
         return self.questions is not None and len(self.questions) != 1
 
+    def hidden_name(self, name: str) -> str | None:
+        """A column's or a field's name as the options spell it, if they hide it."""
+        if not self.options.hidden:
+            return None
+        name = name.strip().casefold()
+        return self._hidden_names.get(name) or self._hidden_names.get(columns.bare(name))
+
+    @cached_property
+    def _hidden_names(self) -> dict[str, str]:
+        names = {name.strip().casefold(): name.strip() for name in self.options.hidden}
+        # An input column's field has no prefix.
+        inputs = {columns.bare(k): v for k, v in names.items() if k.startswith("input")}
+        return inputs | names
+
     def key_of(self, name: str) -> str | None:
         """The project's question that a name stands for."""
         return columns.named(self.questions or (), name)
@@ -79,12 +96,20 @@ class Records:
     gold: pl.DataFrame = field(default_factory=pl.DataFrame)
     clusters: pl.DataFrame = field(default_factory=pl.DataFrame)
     vectors: pl.DataFrame = field(default_factory=pl.DataFrame)
+    annotators: pl.DataFrame = field(default_factory=pl.DataFrame)  # in a file that has no votes
+    worker_fields: pl.DataFrame = field(default_factory=pl.DataFrame)
     withdrawn: pl.DataFrame = field(default_factory=pl.DataFrame)  # `settle` finds these
     numbered_items: bool = False
     numbered_workers: bool = False
     shown_content: bool = False  # the format holds just the fields that annotators saw
     declared_questions: bool = False  # every question is known to be a classification
     owner: str | None = None  # the file that the keys belong to, if not the one that was read
+
+    def frames(self) -> dict[str, pl.DataFrame]:
+        return {name: each for name, each in vars(self).items() if isinstance(each, pl.DataFrame)}
+
+    def with_frames(self, frames: Mapping[str, Any]) -> "Records":
+        return replace(self, **frames)
 
 
 Part = tuple[str, Records]  # a file's name, and its records

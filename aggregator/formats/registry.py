@@ -1,6 +1,6 @@
 """The formats, in the order in which they are tried. A new one is a module and a line here."""
 
-from aggregator.formats import gold_table, item_tables, long, paired, wide
+from aggregator.formats import annotator_table, gold_table, item_tables, long, paired, wide
 from aggregator.formats.platforms import (
     appen,
     argilla,
@@ -20,6 +20,7 @@ JSON_FORMATS = (
     argilla.RECORDS,
 )
 TABLE_FORMATS = (
+    annotator_table.FORMAT,
     item_tables.CLUSTERINGS,
     item_tables.VECTORS,
     mturk.FORMAT,

@@ -23,13 +23,17 @@ def settle(file: str, found: Records, context: ReadContext) -> Records:
     clusters = _marked_missing(conform(found.clusters, records.CLUSTERS), "cluster", context)
     clusters = clusters.drop_nulls("cluster")
     items = conform(found.items, records.ITEMS)
+    annotators = conform(found.annotators, records.ANNOTATORS)
+    worker_fields = conform(found.worker_fields, records.WORKER_FIELDS)
     _require(file, items, "item")
+    _require(file, annotators, "worker")
     # A row with a key and nothing else, such as a total below the table, names no item.
     voted = votes.select("item", "line").filter(votes["worker"].is_not_null())
     if context.kind != "votes":
         unread = f"votes in a file read for its {context.kind}"
         context.report.dropped[unread] += votes["label"].count()
     content, gold = _gold_out_of(content, gold, context)
+    content, worker_fields = (_as_hidden(frame, context) for frame in (content, worker_fields))
     votes, gold = choose_questions(file, votes, gold, context, declared=found.declared_questions)
     votes = votes if context.kind == "votes" else votes.clear()
     withdrawn = _withdrawn(votes, context)
@@ -48,7 +52,9 @@ def settle(file: str, found: Records, context: ReadContext) -> Records:
         named = named.sort("line", maintain_order=True)
     items = named.filter(pl.col("item").is_first_distinct())
     found = replace(found, votes=votes, withdrawn=withdrawn, gold=gold, clusters=clusters)
-    return replace(found, items=items, content=content)
+    return replace(
+        found, items=items, content=content, annotators=annotators, worker_fields=worker_fields
+    )
 
 
 def _gold_out_of(
@@ -64,6 +70,16 @@ def _gold_out_of(
         question=pl.col("field").replace(keys), label="value"
     )
     return content.filter(~is_gold), records.stacked([gold, more], records.GOLD)
+
+
+def _as_hidden(fields: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
+    """Hidden fields are spelled as in the options, so that no other spelling is ever shown."""
+    if not context.options.hidden:
+        return fields
+    names = {
+        f: name for f in fields["field"].drop_nulls().unique() if (name := context.hidden_name(f))
+    }
+    return fields.with_columns(pl.col("field").replace(names)) if names else fields
 
 
 def _withdrawn(votes: pl.DataFrame, context: ReadContext) -> pl.DataFrame:

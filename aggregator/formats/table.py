@@ -21,14 +21,15 @@ class Table:
     lines: pl.Series
     unnamed: frozenset[str] = frozenset()  # columns that go by their number
     own: bool = False  # one of our exports, whose cells are exact
+    hidden: frozenset[str] = frozenset()  # columns that are found by name, but never listed
 
     @cached_property
     def names(self) -> list[str]:
-        return list(self.cells)
+        return [name for name in self.cells if name not in self.hidden]
 
     @cached_property
     def filled(self) -> list[str]:
-        return [name for name, cells in self.cells.items() if cells.null_count() < len(cells)]
+        return [name for name in self.names if self[name].null_count() < len(self.lines)]
 
     def __getitem__(self, name: str) -> pl.Series:
         return self.cells[name]
@@ -39,7 +40,7 @@ class Table:
 
     @cached_property
     def _folded(self) -> dict[str, str]:
-        return {name.casefold(): name for name in reversed(self.names)}
+        return {name.casefold(): name for name in reversed(self.cells)}
 
     def get(self, *wanted: str) -> pl.Series:
         """The cells of `find`'s column; all null where there is none."""
@@ -56,7 +57,7 @@ class Table:
         wanted = getattr(context.options, option, None)
         if not wanted:
             return None
-        numbers = {str(number): name for number, name in enumerate(self.names, 1)}
+        numbers = {str(number): name for number, name in enumerate(self.cells, 1)}
         name = wanted if wanted in self.cells else self.find(wanted.strip()) or numbers.get(wanted)
         if name is None:
             raise self.ask(option, f"there is no column {quoted(wanted)}")

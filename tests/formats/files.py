@@ -55,8 +55,9 @@ def archive(*members, name="export.zip"):
     return Source(name, file.getvalue())
 
 
-def reading(sources, kind="votes", classes=(), **options):
-    return read(sources, kind=kind, classes=classes, options=ReadOptions(**options))
+def reading(sources, kind="votes", classes=(), questions=None, **options):
+    chosen = ReadOptions(**options)
+    return read(sources, kind=kind, classes=classes, questions=questions, options=chosen)
 
 
 def votes(sources, **options):
@@ -71,6 +72,15 @@ def content(found):
     return {
         item: json.loads(fields) for item, fields in found.items.select("item", "content").rows()
     }
+
+
+def fields(found):
+    return {name: json.loads(own) for name, own in found.annotators["worker", "fields"].rows()}
+
+
+def by_question(frame):
+    """Each question's labels, in the order of the file."""
+    return {name: rows["label"].to_list() for (name,), rows in frame.group_by("question")}
 
 
 def refused(sources, message, **options):

@@ -40,6 +40,8 @@ OPTIONS = [
     *({name: True} for name in ("no_header", "prefix", "model_votes")),
     *({"layout": layout} for layout in ("long", "wide")),
     {"missing": ("cat",)},
+    *({"questions": keys} for keys in ([], ["pet"], ["pet", "label"])),
+    *({"hidden": (name, "text")} for name in ("item", "worker", "label", "a", "1")),
 ]
 
 
@@ -65,7 +67,7 @@ def check(sources, kind, options):
         assert frame.schema == getattr(Reading.empty(Report()), name).schema
         for cells in frame.select(pl.selectors.string()):
             assert cells.str.contains(r"^[^\x00]+$").all(ignore_nulls=cells.name == "question")
-    assert not found.votes.select("item", "worker").is_duplicated().any()
+    assert not found.votes.select("item", "worker", "question").is_duplicated().any()
     assert set(found.votes["item"]) <= set(found.items["item"])
     return True
 

@@ -27,7 +27,9 @@ def read(document: JsonDocument, context: ReadContext) -> Records:
 
 def _add_record(found: Collector, record: dict[str, Any]) -> None:
     key = record.get("id")
-    item = found.item(record.get("external_id") if key is None else key, record["fields"])
+    item = found.item(
+        record.get("external_id") if key is None else key, record["fields"], record.get("metadata")
+    )
     for question, response in _responses(record.get("responses") or {}):
         skip = _SKIPS.get(response.get("status", ""))
         found.vote(item, response["user_id"], question, answer(response.get("value")), skip=skip)
@@ -61,7 +63,7 @@ def read_table(table: Table, context: ReadContext) -> Records:
         if name not in _BOOKKEEPING and ".responses" not in name and ".suggestion" not in name
     ]
     rows = (
-        dict(zip(table.names, row, strict=True)) for row in zip(*table.cells.values(), strict=True)
+        dict(zip(table.cells, row, strict=True)) for row in zip(*table.cells.values(), strict=True)
     )
     located = zip(table.lines, rows, strict=True)
     return Collector(table.file, context).collect(located, partial(_add_row, questions, fields))

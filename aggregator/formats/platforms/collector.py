@@ -53,8 +53,12 @@ class Collector:
         frames: dict[str, Any] = {name: pl.concat(parts) for name, parts in self._frames.items()}
         return Records(**frames, numbered_items=self.numbered)
 
-    def item(self, key: Any, fields: Mapping[str, Any]) -> str:
-        """Describe an item, and return its key."""
+    def item(self, key: Any, fields: Mapping[str, Any], unshown: Any = None) -> str:
+        """Describe an item, and return its key. Of `unshown`, only hidden fields are kept."""
+        is_hidden = self.context.hidden_name
+        if self.context.options.hidden and isinstance(unshown, dict):
+            named = {name: value for k, value in unshown.items() if (name := is_hidden(k))}
+            fields = {**fields, **{k: v for k, v in named.items() if k not in fields}}
         item = as_cell(key)
         if item is None:
             item, self.numbered = str(self.count), True
@@ -63,7 +67,7 @@ class Collector:
             text = as_cell(value)
             if text is None:
                 continue
-            if columns.means(field, "gold"):
+            if columns.means(field, "gold") and not is_hidden(field):
                 self.gold(item, None, (text, None))
             elif len(text) > limits.MAX_CELL_CHARACTERS and text.startswith("data:"):
                 self.context.report.dropped["embedded media over the limit for a cell"] += 1

@@ -39,7 +39,7 @@ def read_tasks(document: JsonDocument, context: ReadContext) -> Records:
 def _add_task(found: Collector, task: dict[str, Any]) -> None:
     if "result" in task:  # cloud storage gets each annotation alone, with its task inside
         task = task["task"] | {"annotations": [task]}
-    item = found.item(task.get("id"), task.get("data") or {})
+    item = found.item(task.get("id"), task.get("data") or {}, task.get("meta"))
     for annotation in task.get("annotations") or task.get("completions") or ():
         _add_annotation(found, item, annotation)
     for prediction in task.get("predictions") or ():

@@ -27,7 +27,7 @@ def read(document: JsonDocument, context: ReadContext) -> Records:
 
 def _add_task(found: Collector, task: dict[str, Any]) -> None:
     fields = {name: task[name] for name in _CONTENT if name in task} or {"html": task.get("html")}
-    item = found.item(task["_input_hash"], fields)
+    item = found.item(task["_input_hash"], fields, task.get("meta"))
     worker = task.get("_annotator_id") or task.get("_session_id") or stem(found.file)
     verdict = task.get("answer")
     choice = "accept" in task or "options" in task

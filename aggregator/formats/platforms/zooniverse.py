@@ -45,21 +45,19 @@ def read(table: Table, context: ReadContext) -> Records:
 def _add_classification(found: Collector, row: tuple[Any, ...]) -> None:
     item, worker, prefix, annotations, subjects, seconds, gold = row
     if subjects:
-        found.item(item, _fields(parse_cell(subjects)))
+        found.item(item, *_fields(parse_cell(subjects)))
     for task, given in _answers(annotations or "[]"):
         found.vote(item, worker, prefix + task, given, seconds=seconds)
         if gold:
             found.gold(item, prefix + task, given)
 
 
-def _fields(subjects: dict[str, Any]) -> dict[str, Any]:
-    """Without those that Zooniverse hides from volunteers."""
-    return {
-        name: value
-        for subject in subjects.values()
-        for name, value in (subject or {}).items()
-        if name != "retired" and not name.startswith(("#", "!", "//"))
-    }
+def _fields(subjects: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those that volunteers see, and those that Zooniverse hides from them."""
+    every = {k: v for subject in subjects.values() for k, v in (subject or {}).items()}
+    every.pop("retired", None)
+    unshown = {k: every.pop(k) for k in list(every) if k.startswith(("#", "!", "//"))}
+    return every, unshown
 
 
 @lru_cache(maxsize=256)
