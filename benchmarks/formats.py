@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from aggregator.exports import csv_chunks, jsonl_chunks
+from aggregator.exports import csv_chunks, jsonl_chunks, parquet_chunks, xlsx_chunks
 from aggregator.formats import Source, read
 
 TEXT = "Review " + pl.col("item") + ': cold soup, "fresh" bread and a long wait at the café.'
@@ -96,12 +96,20 @@ ZOONIVERSE = {
     "annotations": '[{"task":"T0","value":"' + pl.col("label") + '"}]',
     "subject_data": '{"1":{"retired":null,"file":"' + pl.col("item") + '.png"}}',
 }
+SITE = {
+    "kind": pl.lit("person"),
+    "question": pl.lit("label"),
+    "time": pl.lit("2026-03-02T10:15:00+00:00"),
+    "seconds": pl.lit(2.5),
+}
 WRITERS: dict[str, Callable[[pl.DataFrame], bytes]] = {
     "long.csv": lambda votes: votes.write_csv().encode(),
     "long-text.csv": lambda votes: votes.with_columns(text=TEXT).write_csv().encode(),
     "long.jsonl": lambda votes: votes.write_ndjson().encode(),
     "long.parquet": lambda votes: binary(votes.write_parquet),
     "long.xlsx": lambda votes: binary(votes.write_excel),
+    "site.csv": lambda votes: votes.with_columns(**SITE).write_csv().encode(),
+    "site.jsonl": lambda votes: votes.with_columns(**SITE).write_ndjson().encode(),
     "wide.csv": lambda votes: votes.pivot("worker", index="item").write_csv().encode(),
     "mturk.csv": lambda votes: table(votes, MTURK | {"Answer.q.label": "label"}),
     "toloka.tsv": lambda votes: table(votes, TOLOKA | {"OUTPUT:q": "label"}, "\t"),
@@ -113,6 +121,12 @@ WRITERS: dict[str, Callable[[pl.DataFrame], bytes]] = {
     "argilla.json": argilla,
     "prodigy.jsonl": prodigy,
     "doccano.zip": doccano,
+}
+EXPORTS = {
+    "CSV": csv_chunks,
+    "JSON Lines": jsonl_chunks,
+    "Parquet": parquet_chunks,
+    "workbook": xlsx_chunks,
 }
 
 
@@ -135,7 +149,7 @@ def main() -> None:
         if not found.select(votes.columns).sort(pl.all()).equals(votes.sort(pl.all())):
             raise SystemExit(f"{name} gave other votes")
         print(f"| read {name} | {len(source.data) / 1e6:.0f} | {spent:.2f} |", flush=True)
-    for name, chunks in (("CSV", csv_chunks), ("JSON Lines", jsonl_chunks)):
+    for name, chunks in EXPORTS.items():
         start = cpu_seconds()
         size = sum(map(len, chunks(votes.iter_slices(50_000))))
         print(f"| export {name} | {size / 1e6:.0f} | {cpu_seconds() - start:.2f} |")
