@@ -22,7 +22,8 @@ def combine(parts: Sequence[Part], context: ReadContext, classes: Sequence[str])
     parts = _with_prefixes(parts, context)
 
     def joined(name: str) -> pl.DataFrame:
-        frames = (getattr(found, name).with_columns(file=pl.lit(file)) for file, found in parts)
+        filled = [part for part in parts if getattr(part[1], name).height] or parts[:1]
+        frames = (getattr(found, name).with_columns(file=pl.lit(file)) for file, found in filled)
         return pl.concat(frames).select(pl.exclude("line"), "line")
 
     answers, several = with_questions_joined(parts, context, Answers(*map(joined, Answers._fields)))
@@ -72,6 +73,7 @@ def _with_prefixes(parts: Sequence[Part], context: ReadContext) -> list[Part]:
                 (prefix + pl.col(key)).alias(key) for key in keys if key in frame.columns
             )
             for name, frame in found.frames().items()
+            if keys
         }
         result.append((file, found.with_frames(frames)))
     return result

@@ -83,14 +83,16 @@ def _as_hidden(fields: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
 
 
 def _withdrawn(votes: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
-    marked = votes if votes["skip"].count() else votes.clear()
-    rejected = marked.filter(
+    kept = ["item", "worker", "question", "label", "line"]
+    if not votes["skip"].count():
+        return votes.clear()[kept]
+    rejected = votes.filter(
         pl.col("skip").is_in(records.REJECTIONS), pl.col("fault").is_null()
     ).drop_nulls(["item", "worker", "label"])
     if context.options.classifier and votes["worker"].n_unique() == 1:
         rejected = rejected.with_columns(worker=pl.lit(context.options.classifier))
     rejected = rejected.filter(~_is_missing(rejected["label"], context))
-    return rejected.select("item", "worker", "question", "label", "line")
+    return rejected[kept]
 
 
 def _counting(file: str, votes: pl.DataFrame, context: ReadContext) -> pl.DataFrame:

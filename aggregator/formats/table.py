@@ -45,7 +45,7 @@ class Table:
     def get(self, *wanted: str) -> pl.Series:
         """The cells of `find`'s column; all null where there is none."""
         name = self.find(*wanted)
-        return self[name] if name else self.lines.cast(pl.String).clear(len(self.lines))
+        return self[name] if name else self.lines.clear().cast(pl.String).clear(len(self.lines))
 
     def prefixed(self, prefix: str) -> dict[str, str]:
         """The filled columns that start with a prefix, by the rest of their name."""
