@@ -19,13 +19,8 @@ def read(table: Table, context: ReadContext) -> Records:
     item, worker, label = _main_columns(table, context, keyed)
     rest = [name for name in table.filled if name not in (item, worker, *keyed)]
     question = answer_columns.question_column(table, context, item, [n for n in rest if n != label])
-    answers, named = [label] if label else [], False  # `named`: each column is a question
-    if keyed and not options.label and not (label and question):
-        answers, named = answer_columns.keyed_answers(table, context, item, label, keyed)
-        question = question if len(answers) == 1 else None
-        named = named and not question
-    elif label and context.takes_several and not question:
-        named = label == table.find(options.question) if options.question else label in keyed
+    answers, named = _known_answers(table, context, item, label, keyed, bool(question))
+    question = None if named else question
     golden = [name for name in rest if name not in answers and context.gold_key_of(name)]
     rest = [name for name in rest if name not in (*answers, *golden, question)]
     gold = next(iter(columns.candidates(rest, "gold")), None)
@@ -77,6 +72,26 @@ def read(table: Table, context: ReadContext) -> Records:
     if gold:
         records.gold = table.frame(item=table[item], label=table[gold], question=questions)
     return records
+
+
+def _known_answers(
+    table: Table,
+    context: ReadContext,
+    item: str,
+    label: str | None,
+    keyed: list[str],
+    by_rows: bool,
+) -> tuple[list[str], bool]:
+    """The columns whose names say that they hold answers, and whether those are their questions'
+    names. They are not where the question goes `by_rows`."""
+    options = context.options
+    if keyed and not options.label and not (label and by_rows):
+        answers, named = answer_columns.keyed_answers(table, context, item, label, keyed)
+        return answers, named and (len(answers) > 1 or not by_rows)
+    if label is None:
+        return [], False
+    named = label == table.find(options.question) if options.question else label in keyed
+    return [label], named and context.takes_several and not by_rows
 
 
 def _labels(table: Table, name: str) -> dict[str, pl.Series]:
