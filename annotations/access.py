@@ -1,7 +1,7 @@
 """Who may do what. Every page and endpoint of a project gets the project from here."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -9,13 +9,17 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import F, QuerySet, Value
 from django.http import Http404, HttpRequest, HttpResponseBase
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
-from rest_framework.serializers import BaseSerializer
+from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
-from annotations.models import Project, Role
+from annotations.models import Project, Question, Role
+from annotations.votes.questionnaire import find_question, questions_of
 
 Page = Callable[..., HttpResponseBase]
+QUESTION = OpenApiParameter("question", str, description="Its key, where there are several.")
 # Built by the ORM, this query would be a quarter of a vote's cost.
 PROJECT_AND_ROLE = """
     SELECT p.*, m.role FROM annotations_project p
@@ -74,6 +78,26 @@ def project_page(role: Role) -> Callable[[Page], Page]:
     return decorate
 
 
+def page_question(request: HttpRequest, project: Project) -> Question:
+    """The one that the address names, else the first."""
+    key = request.GET.get("question")
+    return find_question(project, key) if key else questions_of(project)[0]
+
+
+def question_page(role: Role) -> Callable[[Page], Page]:
+    """As `project_page`, but the page gets a question, whose `project` has the user's role."""
+
+    def decorate(page: Page) -> Page:
+        @project_page(role)
+        @wraps(page)
+        def asked(request: HttpRequest, project: Project, **parts: Any) -> HttpResponseBase:
+            return page(request, page_question(request, project), **parts)
+
+        return asked
+
+    return decorate
+
+
 class ProjectEndpoint(APIView):
     """Its handlers find `self.project` and `self.user`, and are not passed `project_id`."""
 
@@ -94,7 +118,21 @@ class ProjectEndpoint(APIView):
     def needed_role(self) -> Role:
         return self.role
 
-    def validated(self, serializer: type[BaseSerializer], **options: Any) -> dict[str, Any]:
-        given = serializer(data=self.request.data, **options)
-        given.is_valid(raise_exception=True)
-        return given.validated_data
+    @cached_property
+    def question(self) -> Question:
+        return find_question(self.project, self.request.query_params.get("question"))
+
+    def validated(self, serializer: type[Serializer], **options: Any) -> dict[str, Any]:
+        return validated(serializer(data=self.request.data, **options))
+
+
+def validated(given: Serializer) -> dict[str, Any]:
+    """A key that would be ignored is refused."""
+    given.is_valid(raise_exception=True)
+    refuse_unknown_keys(given, given.initial_data)
+    return given.validated_data
+
+
+def refuse_unknown_keys(serializer: Serializer, data: Any) -> None:
+    if unknown := set(data) - {*serializer.fields, "csrfmiddlewaretoken"}:
+        raise ValidationError({ascii(key)[1:-1]: ["There is no such field."] for key in unknown})

@@ -6,6 +6,8 @@ from urllib.parse import quote, urlsplit
 
 import orjson
 
+from annotations.models import Project
+
 # Only types that cannot carry a script. SVG can, so it is left out.
 MEDIA_TYPES = {
     ".png": "image/png",
@@ -36,8 +38,21 @@ def media_type(name: str) -> str | None:
     return MEDIA_TYPES.get(PurePosixPath(name).suffix.lower())
 
 
-def fields_of(project_id: int, content: str) -> list[Field]:
-    return [describe(project_id, name, value) for name, value in orjson.loads(content).items()]
+def is_hidden(project: Project, name: str) -> bool:
+    return any(name.casefold() == hidden.casefold() for hidden in project.hidden_fields)
+
+
+def shown_fields(project: Project, content: str) -> dict[str, str]:
+    """What annotators and models may see."""
+    return {n: text for n, text in orjson.loads(content).items() if not is_hidden(project, n)}
+
+
+def hidden_fields(project: Project, content: str) -> dict[str, str]:
+    return {n: text for n, text in orjson.loads(content).items() if is_hidden(project, n)}
+
+
+def fields_of(project: Project, content: str) -> list[Field]:
+    return [describe(project.pk, *field) for field in shown_fields(project, content).items()]
 
 
 def describe(project_id: int, name: str, value: str) -> Field:
@@ -47,10 +62,16 @@ def describe(project_id: int, name: str, value: str) -> Field:
     if address.startswith(("http://", "https://")) and not any(map(str.isspace, address)):
         if kind := kind_of_address(name, address):
             return Field(name=name, type=kind, value=address)
-    elif (known := media_type(address)) and is_file_name(name, address):
+    elif uploaded_name(name, value):
         uploaded = f"/api/projects/{project_id}/media/?name={quote(address, safe='')}"
-        return Field(name=name, type=known.partition("/")[0], value=uploaded)
+        return Field(name=name, type=str(media_type(address)).partition("/")[0], value=uploaded)
     return Field(name=name, type="text", value=value)
+
+
+def uploaded_name(name: str, value: str) -> str | None:
+    """The uploaded file that this field names, if it names one."""
+    address = value.strip()
+    return address if media_type(address) and is_file_name(name, address) else None
 
 
 def is_file_name(name: str, value: str) -> bool:

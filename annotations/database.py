@@ -1,10 +1,10 @@
-"""Writing in turns, and moving many rows without the cost of model instances."""
+"""Fair write transactions, plain SQL, and moving many rows without model instances."""
 
 import errno
 import fcntl
 import math
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from typing import IO, Any
@@ -14,8 +14,11 @@ import polars as pl
 from django.conf import settings
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models, transaction
+from django.db.backends.signals import connection_created
 from django.db.models.expressions import RawSQL
+from django.dispatch import receiver
 
+ID = pl.Int64
 WRITE_CHUNK = 10_000  # rows in one transaction: voters wait for one chunk at most
 READ_CHUNK = 50_000
 LIST_CHUNK = 5000
@@ -25,7 +28,7 @@ RESERVED_BYTES = 32 * 2**20
 
 @contextmanager
 def writing() -> Iterator[None]:
-    """A transaction that takes its turn.
+    """A write transaction.
 
     SQLite's writers poll for its lock with growing pauses, so a busy importer would starve the
     voters. A file lock wakes a waiting writer at once.
@@ -34,8 +37,8 @@ def writing() -> Iterator[None]:
         with transaction.atomic():
             yield
         return
-    with file_lock("write") as turn, transaction.atomic():
-        transaction.on_commit(turn.close)  # before later callbacks, which may be slow
+    with file_lock("write") as lock, transaction.atomic():
+        transaction.on_commit(lock.close)  # before later callbacks, which may be slow
         yield
 
 
@@ -44,6 +47,58 @@ def file_lock(name: str) -> Iterator[IO[bytes]]:
     with (settings.DATA_DIR / f"{name}.lock").open("ab", buffering=0) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield lock
+
+
+@receiver(connection_created)
+def without_jit(connection: Any, **_: Any) -> None:
+    """PostgreSQL would spend longer compiling the subqueries of `votes.rules` than running them."""
+    if connection.vendor == "postgresql":
+        connection.connection.execute("SET jit = off")
+
+
+def plain_cursor() -> Any:
+    """For the statements that every vote runs, which the ORM would take ten times as long to build.
+
+    PostgreSQL takes longer to plan them than to run them, so here they are prepared.
+    """
+    if connection.vendor != "postgresql":
+        return connection.cursor()
+    from psycopg import Cursor
+
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    return connection.make_cursor(Cursor(connection.connection))  # type: ignore[arg-type]
+
+
+def query(sql: str, **params: Any) -> Sequence[tuple[Any, ...]]:
+    with plain_cursor() as cursor:
+        cursor.execute(sql, params)
+        return cursor.fetchall()
+
+
+def value(sql: str, **params: Any) -> Any:
+    found = query(sql, **params)
+    return found[0][0] if found else None
+
+
+def execute(sql: str, **params: Any) -> None:
+    with plain_cursor() as cursor:
+        cursor.execute(sql, params)
+
+
+def keep_plans() -> None:
+    """For this transaction: reuse each statement's plan, and make only plans that suit any size."""
+    if connection.vendor == "postgresql":
+        execute(
+            "SELECT set_config('plan_cache_mode', 'force_generic_plan', true),"
+            " set_config('enable_seqscan', 'off', true), set_config('enable_sort', 'off', true)"
+        )
+
+
+def analyse(*tables: type[models.Model]) -> None:
+    """After a large write. Until it knows of the rows, PostgreSQL plans as for an empty table."""
+    if connection.vendor == "postgresql":
+        execute(f"ANALYZE {', '.join(table._meta.db_table for table in tables)}")
 
 
 def require_room() -> None:
@@ -87,6 +142,21 @@ def frame(rows: models.QuerySet, schema: Mapping[str, Any]) -> pl.DataFrame:
         while fetched := cursor.fetchmany(READ_CHUNK):
             parts.append(pl.DataFrame(fetched, schema=schema, orient="row"))
     return pl.concat(parts, rechunk=True)
+
+
+def narrow_frame(rows: models.QuerySet, schema: Mapping[str, Any]) -> pl.DataFrame:
+    """As `frame`, twice as fast for short values: each column comes as one JSON array."""
+    pack = "json_group_array({})" if connection.vendor == "sqlite" else "json_agg({})::text"
+    names = {f"c{place}": models.F(name) for place, name in enumerate(schema)}
+    packed: Iterable[str | None] = [None] * len(names)
+    with suppress(EmptyResultSet), connection.cursor() as cursor:
+        inner, params = rows.values(**names).query.sql_with_params()
+        cursor.execute(f"SELECT {', '.join(map(pack.format, names))} FROM ({inner}) AS t", params)
+        packed = cursor.fetchone()
+    return pl.DataFrame(
+        pl.Series([text or "[]"]).str.json_decode(pl.List(kind))[0].alias(name)
+        for text, (name, kind) in zip(packed, schema.items(), strict=True)
+    )
 
 
 def among(rows: models.QuerySet, field: str, values: pl.Series) -> Iterator[models.QuerySet]:

@@ -21,7 +21,7 @@ VOTES = 90
 LINK = """
 from django.contrib.auth.models import User
 from annotations.models import Project
-from annotations.people.annotators import link_annotator
+from annotations.votes.annotators import link_annotator
 project, user = Project.objects.get(pk={}), User.objects.get(username="veteran")
 link_annotator(project=project, name="old", user=user)
 """

@@ -65,6 +65,7 @@ class Method:
     parameters: tuple[Parameter, ...] = common()
     uses_clusterings: bool = False  # if neither flag is set, the method never sees them
     needs_clusterings: bool = False
+    kinds: tuple[str, ...] = ("choice", "scale")  # of `aggregator.questions`
 
     def check(self, params: Mapping[str, object]) -> dict[str, Any]:
         """Every parameter's value, converted and with defaults filled in."""

@@ -41,11 +41,13 @@ def measure(
     order: Sequence[str] | None = None,
     seconds: pl.DataFrame | None = None,
     gold: np.ndarray | None = None,
+    agreement: Agreement | None = None,
 ) -> Statistics:
     """order: every class from lowest to highest, if they have an order.
 
     seconds: a row for each timed vote, with `annotator` (a code) and `seconds`; else the file's.
     gold: the labels to score against, if only some of the run's known labels are gold.
+    agreement: if it has been measured already, as a question's kind does.
     """
     gold = result.votes.gold if gold is None else gold
     seconds = result.seconds if seconds is None else seconds
@@ -53,7 +55,7 @@ def measure(
     answers = Answers.of(result)
     annotators = annotator_table(result, answers, gold, seconds)
     return Statistics(
-        agreement=agreement_of(result.votes, order),
+        agreement=agreement or agreement_of(result.votes, order),
         gold=on_gold,
         annotators=annotators,
         pairs=busiest_pairs(answers, annotators["name"]),

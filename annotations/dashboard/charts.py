@@ -1,16 +1,15 @@
 """What each chart shows and links to, as plain data. static/js/charts.js draws it."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 import polars as pl
-from django.urls import reverse
 
 from aggregator.statistics.labels import BINS, LabelSummary
-from annotations.dashboard import tables
 from annotations.dashboard.annotators import FLAGGED
-from annotations.models import Project, Run
+from annotations.models import Question, Run
+from annotations.runs import blocks
 from annotations.templatetags.figures import counted
+from annotations.templatetags.results import link
 
 Chart = dict[str, Any]
 MOST_CLASSES = 20
@@ -22,34 +21,35 @@ TRACE = {
 }
 
 
-def items_link(project: Project, **query: Any) -> str:
-    return f"{reverse('items', args=[project.pk])}?{urlencode(query)}"
-
-
-def margins(project: Project, summary: LabelSummary) -> Chart:
+def margins(question: Question, summary: LabelSummary) -> Chart:
     bars = []
     for place, count in enumerate(summary.margin_histogram):
         low, high = place / BINS, (place + 1) / BINS
         span = {"margin_from": low} | ({"margin_below": high} if high < 1 else {})
         hover = [f"Margin {low:.2f} to {high:.2f}", counted(count, "item")]
-        bars.append({"value": count, "hover": hover, "link": items_link(project, **span)})
+        bars.append({"value": count, "hover": hover, "link": link(question, "items", **span)})
     return {"kind": "histogram", "bars": bars}
 
 
-def balance(project: Project, summary: LabelSummary, classes: list[str]) -> Chart:
+def balance(question: Question, summary: LabelSummary, classes: list[str]) -> Chart:
     if len(classes) > MOST_CLASSES:
         classes = list(summary.balance)[:MOST_CLASSES]
     bars = []
     for name in classes:
         count = summary.balance.get(name, 0)
         share = f"{count / max(summary.labelled, 1):.1%}"
-        hover, link = [name, f"{counted(count, 'item')}, {share}"], items_link(project, label=name)
-        bars.append({"name": name, "value": count, "text": share, "hover": hover, "link": link})
+        bar = {
+            "name": name,
+            "value": count,
+            "text": share,
+            "link": link(question, "items", label=name),
+        }
+        bars.append(bar | {"hover": [name, f"{counted(count, 'item')}, {share}"]})
     return {"kind": "bars", "bars": bars}
 
 
 def confusion(
-    project: Project, cells: pl.DataFrame, names: dict[int, str], **only: int
+    question: Question, cells: pl.DataFrame, names: dict[int, str], **only: int
 ) -> Chart | None:
     """Of many classes, those that are mixed up the most. `only` narrows the cells' links."""
     shown = list(names)
@@ -81,7 +81,7 @@ def confusion(
                 f"Vote: {names[said]}",
                 f"{counted(count, 'vote')}, {share:.1%} of the row",
             ],
-            "link": items_link(project, label=names[label], said=names[said], **only),
+            "link": link(question, "items", label=names[label], said=names[said], **only),
         }
 
     return {
@@ -92,14 +92,14 @@ def confusion(
     }
 
 
-def kappas(project: Project, annotators: pl.DataFrame) -> Chart | None:
-    pairs = tables.whole(project.current_run, "pairs")
+def kappas(question: Question, annotators: pl.DataFrame) -> Chart | None:
+    pairs = blocks.whole(question.current_run, "pairs")
     rows = pairs.join(annotators, on="annotator_id", maintain_order="left").to_dicts()
     if not any(kappa is not None for row in rows for kappa in row["kappa"]):
         return None
     cells = []
     for row in rows:
-        link = reverse("annotator", args=[project.pk, row["annotator_id"]])
+        address = link(question, "annotator", row["annotator_id"])
         cells.append(
             [
                 None
@@ -108,7 +108,7 @@ def kappas(project: Project, annotators: pl.DataFrame) -> Chart | None:
                     "value": kappa,
                     "text": f"{kappa:.2f}",
                     "hover": [row["name"], other["name"], f"κ {kappa:.2f} on {shared:,} items"],
-                    "link": link,
+                    "link": address,
                 }
                 for other, kappa, shared in zip(rows, row["kappa"], row["shared"], strict=True)
             ]
@@ -116,9 +116,9 @@ def kappas(project: Project, annotators: pl.DataFrame) -> Chart | None:
     return {"kind": "kappa", "names": [row["name"] for row in rows], "cells": cells}
 
 
-def reliability(project: Project, annotators: pl.DataFrame) -> Chart | None:
+def reliability(question: Question, annotators: pl.DataFrame) -> Chart | None:
     measured = annotators.drop_nulls("accuracy").with_columns(flagged=FLAGGED)
-    address = reverse("annotators", args=[project.pk])
+    path, _, query = link(question, "annotators").partition("?")  # a thousand lookups are slow
     points = [
         {
             "x": row["votes"],
@@ -133,7 +133,7 @@ def reliability(project: Project, annotators: pl.DataFrame) -> Chart | None:
                 f"{row['accuracy']:.0%} of {counted(row['votes'], 'vote')}",
                 *row["flags"],
             ],
-            "link": f"{address}{row['annotator_id']}/",
+            "link": f"{path}{row['annotator_id']}/?{query}".rstrip("?"),
         }
         for row in measured.top_k(MOST_POINTS, by="votes").to_dicts()
     ]

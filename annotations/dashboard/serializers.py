@@ -5,8 +5,6 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.serializers import BooleanField, CharField, IntegerField, ListField, Serializer
 
-from annotations.review.serializers import DecisionSerializer
-
 
 def figure(meaning: str = "") -> Any:
     return serializers.FloatField(allow_null=True, help_text=meaning)
@@ -14,6 +12,27 @@ def figure(meaning: str = "") -> Any:
 
 def optional_class(meaning: str = "") -> Any:
     return CharField(allow_null=True, help_text=meaning)
+
+
+def texts(meaning: str) -> Any:
+    return serializers.DictField(child=CharField(allow_blank=True), help_text=meaning)
+
+
+class DecisionSerializer(Serializer):
+    id = IntegerField(source="item_id", read_only=True, help_text="The item's.")
+    item = CharField(source="item.key", trim_whitespace=False, help_text="Its key.")
+    label: Any = CharField(source="label.name")
+    reviewer = CharField(read_only=True, allow_null=True)
+    decided_at = serializers.DateTimeField(read_only=True)
+
+
+class PastDecisionSerializer(Serializer):
+    label: Any = CharField(
+        source="label.name", allow_null=True, help_text="Null: it was taken back."
+    )
+    reviewer = CharField(allow_null=True)
+    decided_at = serializers.DateTimeField()
+    undone = BooleanField()
 
 
 class AnnotatorRecordSerializer(Serializer):
@@ -42,6 +61,14 @@ class ConfusionCellSerializer(Serializer):
 
 class AnnotatorDetailSerializer(AnnotatorRecordSerializer):
     confusion = ConfusionCellSerializer(many=True)
+    fields: Any = texts("Their hidden fields.")
+
+
+class AnnotatorFieldsSerializer(Serializer):
+    fields: Any = serializers.DictField(
+        child=CharField(allow_blank=True, allow_null=True, max_length=10_000),
+        help_text="Hidden fields to set. Null removes one.",
+    )
 
 
 class ExclusionSerializer(Serializer):
@@ -125,3 +152,6 @@ class ItemDetailSerializer(FinalLabelSerializer):
     answers = ItemAnswerSerializer(many=True)
     flags = ItemFlagSerializer(many=True)
     decision = DecisionSerializer(allow_null=True)
+    decisions = PastDecisionSerializer(many=True, help_text="Its history, the latest first.")
+    hidden_fields = texts("Only for admins.")
+    votes_changed = BooleanField(help_text="Its votes are not those that the run counted.")

@@ -9,7 +9,7 @@ from annotations.database import writing
 from annotations.imports.actions import start_import
 from annotations.models import Run
 from annotations.projects.actions import create_project
-from annotations.runs.actions import start_run
+from annotations.runs.actions import aggregate_all
 
 INSTRUCTIONS = """\
 Choose the digit that the image shows. If you cannot tell, skip it or flag it.
@@ -17,6 +17,7 @@ Choose the digit that the image shows. If you cannot tell, skip it or flag it.
 The images are the UCI handwritten digits (E. Alpaydin and C. Kaynak, CC BY 4.0), as they ship \
 with scikit-learn; the gold labels are that data set's own. The annotators are simulated, \
 as their names say. The classifiers are real, and each was trained on 60 other images."""
+QUESTION = {"key": "label", "prompt": "Which digit is this?", "classes": list("0123456789")}
 
 
 def add_demo() -> Run | None:
@@ -31,14 +32,13 @@ def add_demo() -> Run | None:
         project = create_project(
             by=None,
             name="Demo: handwritten digits",
-            question="Which digit is this?",
             instructions=INSTRUCTIONS,
-            classes=list("0123456789"),
+            questions=[QUESTION],
             votes_per_item=digits.VOTES_PER_ITEM,
         )
         for kind, name, data in files:
             start_import(project=project, by=None, kind=kind, uploads=[ContentFile(data, name)])
-        run = start_run(project=project)
+        (run,) = aggregate_all(project)
     marker.touch()
     return run
 

@@ -3,9 +3,7 @@ from django.urls import path
 from annotations.exports import downloads
 from annotations.exports.tables import TABLES
 
-FILES = [
-    {"table": table, "ending": ending} for table in TABLES for ending in downloads.CONTENT_TYPES
-]
+FILES = [{"table": name, "ending": ending} for name in TABLES for ending in TABLES[name].endings]
 
 pages = [path("{table}.{ending}".format(**file), downloads.page, file, "export") for file in FILES]
 api = [path("{table}.{ending}".format(**file), downloads.Export.as_view(), file) for file in FILES]

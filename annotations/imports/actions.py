@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -10,9 +10,8 @@ from aggregator.errors import InputError
 from annotations.access import require_site_admin
 from annotations.database import writing
 from annotations.imports.uploads import delete_files, keep_files
-from annotations.jobs.sending import enqueue, enqueue_chore
+from annotations.jobs.dispatch import enqueue
 from annotations.models import Import, Project, Queue, State
-from annotations.projects.actions import create_project
 
 SHORT_IMPORT_BYTES = 3 * 2**20
 KEEP_UNCONFIRMED = timedelta(days=2)
@@ -46,18 +45,17 @@ def preview_again(*, source: Import, options: Mapping[str, Any]) -> Import:
         return submit(source, preview=True)
 
 
-def confirm_import(*, source: Import, options: Mapping[str, Any], name: str = "") -> Import:
-    """Carry out a previewed import. If it has no project, create one with this name."""
+def confirm_import(
+    *, source: Import, options: Mapping[str, Any], create: Callable[[], Project] | None = None
+) -> Import:
+    """Carry out a previewed import. If it has no project, `create` makes one for it."""
     with writing():
         require_unconfirmed(source)
         source.options |= options
         if not source.project:
-            if source.state != State.PREVIEWED:
+            if source.state != State.PREVIEWED or not create:
                 raise InputError("A project can only be created from a file that could be read.")
-            labels = [label for label, _ in source.report["unknown_labels"]]
-            relabel = source.options.get("relabel", {})
-            classes = list(dict.fromkeys(filter(None, map(relabel.get, labels, labels))))
-            source.project = create_project(by=source.created_by, name=name, classes=classes)
+            source.project = create()
         return submit(source, preview=False)
 
 
@@ -81,22 +79,13 @@ def require_unconfirmed(source: Import) -> None:
 
 
 def undo_import(*, source: Import) -> Import:
-    """What it superseded stands again. Items and classes that others have used since stay."""
+    """What it superseded stands again. What others have used since stays."""
     with writing():
         lock_import(source)
-        if source.unfinished or not source.visible:
+        if source.unfinished or not source.in_effect:
             raise InputError("This import has nothing to undo, or is still under way.")
         source.task = "undo-import"
         return enqueue(source)
-
-
-def withdraw(import_id: int) -> None:
-    """After a failure: hide whatever was written, and have it removed."""
-    source = Import.objects.get(pk=import_id)
-    if source.written:
-        source.visible = False
-        source.save(update_fields=["visible"])
-        enqueue_chore(source.project, "sweep-imports")
 
 
 def discard_import(*, source: Import) -> None:

@@ -1,32 +1,83 @@
 """Put an import's added fields into items, and take them out again. Both can be repeated."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Iterator
 
 import orjson
+import polars as pl
 from django.db import connection
+from django.db.models import Model
 
-from annotations.database import id_chunks, writing
+from annotations.database import LIST_CHUNK, id_chunks, listed, writing
 from annotations.models import AddedContent, Import, Item
+from annotations.votes.batches import write_rows
+from annotations.votes.reading import visible
 
 Fields = dict[str, str]
 
 
+def write(source: Import, items: pl.DataFrame) -> None:
+    """A file also claims the fields that an item has already, so that they outlive an undo.
+
+    An items file claims even the items that it says nothing about.
+    """
+    known = items.drop_nulls("item_id")
+    if source.kind != Import.Kind.ITEMS:
+        could_go = AddedContent.objects.filter(project=source.project_id).exists()
+        known = known.filter((pl.col("content") != "{}") if could_go else pl.col("extends"))
+    claims = [
+        orjson.dumps(orjson.loads(fields) if fields else dict.fromkeys(orjson.loads(content)))
+        for content, fields in known["content", "fields"].rows()
+    ]
+    rows = known.select("item_id", fields=pl.Series(claims, dtype=pl.Binary).cast(pl.String))
+    write_rows(source, AddedContent, rows)
+
+
 def apply(source: Import) -> None:
-    rewrite(source, lambda content, added: content | added)
+    for chunk in additions(source):
+        save(Item, "content", {item: content | added for item, content, added in chunk})
 
 
-def revert(source: Import) -> None:
-    rewrite(source, lambda content, added: {k: v for k, v in content.items() if k not in added})
+def revert(source: Import) -> int:
+    """A field that another import claims becomes that one's. Returns how many items keep any."""
+    kept = set()
+    for chunk in additions(source):
+        others = visible(AddedContent, source.project_id).exclude(source=source).order_by("id")
+        others = others.filter(item__in=listed(pl.Series([item for item, *_ in chunk])))
+        claims = defaultdict(list)
+        for row_id, item, fields in others.values_list("id", "item", "fields"):
+            claims[item].append((row_id, orjson.loads(fields)))
+        heirs = {}
+        for item, content, added in chunk:
+            for name, text in added.items():
+                if heir := next((claim for claim in claims[item] if name in claim[1]), None):
+                    heir[1][name], heirs[heir[0]] = text, heir[1]
+                    kept.add(item)
+                else:
+                    content.pop(name, None)
+        save(AddedContent, "fields", heirs)
+        save(Item, "content", {item: content for item, content, _ in chunk})
+    return len(kept)
 
 
-def rewrite(source: Import, change: Callable[[Fields, Fields], Fields]) -> None:
-    additions = AddedContent.objects.filter(project=source.project_id, source=source)
-    update = f"UPDATE {Item._meta.db_table} SET content = %s WHERE id = %s"
-    for chunk in id_chunks(additions):
-        rows = chunk.exclude(fields="{}").values_list("item__content", "fields", "item")
-        changed = [
-            (orjson.dumps(change(orjson.loads(content), orjson.loads(added))).decode(), item_id)
-            for content, added, item_id in rows
+def additions(source: Import) -> Iterator[list[tuple[int, Fields, Fields]]]:
+    """In chunks: an item's id, its content, and the fields that this import adds to it."""
+    own = AddedContent.objects.filter(project=source.project_id, source=source)
+    for chunk in id_chunks(own, LIST_CHUNK):
+        found = [
+            (item, orjson.loads(content), added)
+            for item, content, fields in chunk.values_list("item", "item__content", "fields")
+            if (
+                added := {
+                    name: text for name, text in orjson.loads(fields).items() if text is not None
+                }
+            )
         ]
-        with writing(), connection.cursor() as cursor:
-            cursor.executemany(update, changed)
+        if found:
+            yield found
+
+
+def save(table: type[Model], column: str, objects: dict[int, Fields]) -> None:
+    rows = [(orjson.dumps(fields).decode(), row_id) for row_id, fields in objects.items()]
+    with writing(), connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {table._meta.db_table} SET {column} = %s WHERE id = %s", rows)

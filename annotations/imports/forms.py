@@ -3,13 +3,19 @@ from typing import Any
 from django import forms
 from rest_framework import serializers
 
-from annotations import stored
 from annotations.imports.options import ImportOptions
-from annotations.models import Import
+from annotations.models import Import, LabelClass, Question
+from annotations.votes.reading import classes_of, visible
 
 TITLES = {"item": "Item column", "worker": "Annotator column", "label": "Label column"}
-FOR_VOTES = ["question", "worker", "layout", "classifier", "model_votes"]
 FOR_ALL = ["item", "label", "sheet", "encoding", "missing", "no_header", "prefix", "same_items"]
+OFFERED: dict[str, list[str]] = {
+    Import.Kind.VOTES: [*FOR_ALL, "question", "worker", "layout", "classifier", "model_votes"],
+    Import.Kind.GOLD: [*FOR_ALL, "question"],
+    Import.Kind.ITEMS: [*FOR_ALL, "question"],
+    Import.Kind.ANNOTATORS: ["worker", "sheet", "encoding", "no_header"],
+}
+MOST_TICKS = 60
 ADD, DROP = "add", "drop"
 
 
@@ -19,32 +25,76 @@ class OptionsForm(forms.Form):
     def __init__(self, source: Import, data: Any = None) -> None:
         missing = next(iter(source.options.get("missing", [])), "")
         super().__init__(data, initial=source.options | {"missing": missing})
+        self.source, self.asked = source, list(visible(Question, source.project))
         choices = dict.fromkeys(TITLES, source.report.get("columns", []))
         choices |= {
             name: found for name, found in source.report.get("choices", {}).items() if found
         }
         choices["layout"] = ["long", "wide"]
-        offered = FOR_ALL + (FOR_VOTES if source.kind == Import.Kind.VOTES else [])
+        choices.setdefault("question", [q.key for q in self.asked] if len(self.asked) > 1 else [])
         for name, option in ImportOptions().fields.items():
-            if name not in offered:
-                continue
-            if isinstance(option, serializers.BooleanField):
-                self.fields[name] = forms.BooleanField(label=option.help_text, required=False)
-                continue
-            field = forms.CharField(
-                label=TITLES.get(name),
-                help_text=option.help_text or "",
-                required=False,
-                strip=False,
+            if name in OFFERED.get(source.kind, FOR_ALL):
+                self.fields[name] = self.field_for(name, option, choices.get(name))
+        if source.kind != Import.Kind.VOTES and not choices["question"]:
+            self.fields.pop("question", None)
+        self.add_questions()
+        if source.kind in (Import.Kind.VOTES, Import.Kind.ITEMS):
+            self.add_hidden()
+
+    def field_for(self, name: str, option: serializers.Field, found: Any) -> forms.Field:
+        if isinstance(option, serializers.BooleanField):
+            return forms.BooleanField(label=option.help_text, required=False)
+        field = forms.CharField(
+            label=TITLES.get(name), help_text=option.help_text or "", required=False, strip=False
+        )
+        if found:
+            listed = dict.fromkeys(filter(None, [*found, self.source.options.get(name)]))
+            field.widget = forms.Select(choices=[("", "Automatic"), *((c, c) for c in listed)])
+        return field
+
+    def add_questions(self) -> None:
+        """Where there is a choice, each of the file's questions can go to any of the project's."""
+        found = self.source.report.get("questions", [])
+        self.named = [each for each in found if each["name"]]
+        if len(found) < 2 and len(self.asked) < 2:
+            self.named = []
+        for number, each in enumerate(self.named):
+            known = [(question.key, f"Goes to “{question.key}”") for question in self.asked]
+            new = (
+                []
+                if each["name"] in dict(known)
+                else [(each["name"][:200], "Becomes a new question")]
             )
-            if found := choices.get(name):
-                listed = dict.fromkeys(filter(None, [*found, source.options.get(name)]))
-                field.widget = forms.Select(choices=[("", "Automatic"), *((c, c) for c in listed)])
-            self.fields[name] = field
+            self.fields[f"question_{number}"] = forms.ChoiceField(
+                label=f"The question “{each['name']}”",
+                choices=[*new, *known, (" ", "Is left out")],
+                initial=each["key"] or " ",
+                required=False,
+            )
+
+    def add_hidden(self) -> None:
+        report, given = self.source.report, self.source.options.get("hidden", [])
+        shown = report.get("fields") or report.get("choices", {}).get("hidden", [])
+        names = list(dict.fromkeys([*given, *shown, *report.get("columns", [])]))[:MOST_TICKS]
+        if names:
+            self.fields["hidden"] = forms.MultipleChoiceField(
+                label="Keep as hidden fields",
+                choices=[(name, name) for name in names],
+                widget=forms.CheckboxSelectMultiple,
+                required=False,
+                help_text="Annotators never see these. You can filter and export by them.",
+            )
 
     def options(self) -> dict[str, Any]:
         given = {name: value for name, value in self.cleaned_data.items() if value}
-        return given | ({"missing": [given["missing"]]} if "missing" in given else {})
+        keys = {
+            each["name"]: key.strip() or None
+            for number, each in enumerate(self.named)
+            if (key := given.pop(f"question_{number}", ""))
+        }
+        if "missing" in given:
+            given["missing"] = [given["missing"]]
+        return given | ({"question_keys": keys} if keys else {})
 
 
 class ConfirmForm(forms.Form):
@@ -60,28 +110,45 @@ class ConfirmForm(forms.Form):
         super().__init__(data, initial={"name": name[:200], "aggregate": source.kind == "votes"})
         del self.fields["name" if source.project else "aggregate"]
         self.earlier = source.options.get("relabel", {})
-        self.unknown = source.report.get("unknown_labels", [])
-        known = stored.classes(source.project)["label"].to_list()
-        self.targets = known + [label for label, _ in self.unknown]
-        if len(self.targets) * len(self.unknown) > self.MOST_CHOICES:
-            self.targets = known[: self.MOST_CHOICES // len(self.unknown)]
-        for number, (label, count) in enumerate(self.unknown):
-            others = [
-                (n, f"Count as {name}") for n, name in enumerate(self.targets) if name != label
-            ]
+        self.questions = {each["key"]: each for each in source.report.get("questions", [])}
+        self.unknown: list[tuple[str, str]] = []  # a question's key, and a label
+        for each in self.questions.values():
+            self.add_labels(each, classes_of(each["id"] or 0))
+
+    def add_labels(self, question: dict[str, Any], classes: Any) -> None:
+        """Classes go by id, so that one renamed meanwhile is still the one that was shown."""
+        labels, start = question["unknown_labels"], len(self.unknown)
+        self.unknown += [(question["key"], label) for label, _ in labels]
+        known = [(f"class {each.pk}", each.name) for each in classes]
+        targets = known + [(f"label {n}", label) for n, (label, _) in enumerate(labels, start)]
+        if len(targets) * len(labels) > self.MOST_CHOICES:
+            targets = known[: self.MOST_CHOICES // len(labels)]
+        for number, (label, count) in enumerate(labels, start):
+            others = [(value, f"Count as {name}") for value, name in targets if name != label]
             self.fields[f"label_{number}"] = forms.ChoiceField(
                 label=f"{label} ({count:,})",
                 choices=[(ADD, "Add as a class"), *others, (DROP, "Leave out")],
                 required=False,
             )
 
-    def label_fields(self) -> list[forms.BoundField]:
-        return [self[f"label_{number}"] for number in range(len(self.unknown))]
+    def label_fields(self) -> list[tuple[str, list[forms.BoundField]]]:
+        """By question."""
+        fields: dict[str, list[forms.BoundField]] = {}
+        for number, (key, _) in enumerate(self.unknown):
+            fields.setdefault(key, []).append(self[f"label_{number}"])
+        return list(fields.items())
 
     def options(self) -> dict[str, Any]:
         relabel = dict(self.earlier)
-        for number, (label, _) in enumerate(self.unknown):
+        for number, (key, label) in enumerate(self.unknown):
             if (choice := self.cleaned_data[f"label_{number}"] or ADD) != ADD:
-                relabel[label] = None if choice == DROP else self.targets[int(choice)]
+                own = relabel[key] if isinstance(relabel.get(key), dict) else {}
+                relabel[key] = own | {label: self.target(choice)}
         aggregate = self.cleaned_data.get("aggregate", True)
         return {"relabel": relabel, "add_classes": True, "aggregate": aggregate}
+
+    def target(self, choice: str) -> str | None:
+        sort, _, number = choice.partition(" ")
+        if sort == "label":
+            return self.unknown[int(number)][1]
+        return LabelClass.objects.get(pk=number).name if sort == "class" else None

@@ -10,17 +10,27 @@ from rest_framework.request import Request
 
 from annotations.access import ProjectEndpoint
 from annotations.models import MediaFile, Project, Role
+from annotations.votes.reading import visible
 
 MOST_RANGE_BYTES = 8 * 2**20
 
 
+def normal_path(name: str) -> str:
+    return "/" + name.replace("\\", "/").replace("\0", "").removeprefix("./").lstrip("/")
+
+
+def is_named(file: MediaFile, path: str) -> bool:
+    """Whether the two differ in leading folders alone."""
+    return f"/{file.name}".endswith(path) or path.endswith(f"/{file.name}")
+
+
 def find_media(project: Project, name: str) -> MediaFile | None:
-    """The file of that path, else the only one that differs from it in leading folders alone."""
-    wanted = "/" + name.replace("\\", "/").replace("\0", "").removeprefix("./").lstrip("/")
-    files = MediaFile.objects.visible().filter(project=project, basename=wanted.rpartition("/")[2])
-    if exact := files.filter(name=wanted[1:]).first():
+    """The file of that path, else the only one that `is_named`."""
+    path = normal_path(name)
+    files = visible(MediaFile, project).filter(basename=path.rpartition("/")[2])
+    if exact := files.filter(name=path[1:]).first():
         return exact
-    near = [f for f in files if f"/{f.name}".endswith(wanted) or wanted.endswith(f"/{f.name}")]
+    near = [file for file in files if is_named(file, path)]
     return near[0] if len({file.digest for file in near}) == 1 else None
 
 

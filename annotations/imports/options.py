@@ -1,6 +1,6 @@
 """What an admin can say about a file. The page and the API validate with this one serializer."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -18,7 +18,11 @@ def switch(help_text: str) -> serializers.BooleanField:
 
 
 class ImportOptions(serializers.Serializer):
-    question = text("The question to read, where the file has several.")
+    question = text("The one question to read, or the one that a file without names answers.")
+    question_keys = serializers.JSONField(
+        required=False,
+        help_text="An object from a question in the file to a key in the project; null drops it.",
+    )
     item = text("The column that holds each item's key.")
     worker = text("The column that holds the annotator.")
     label = text("The column that holds the label.")  # type: ignore[assignment]
@@ -32,27 +36,44 @@ class ImportOptions(serializers.Serializer):
         required=False,
         help_text="A mark that means no vote, such as -1.",
     )
+    hidden = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="A column to keep as a hidden field, of its item or of its annotator.",
+    )
     classifier = text("The model or LLM whose predictions the file holds.")
     no_header = switch("The first row is data, not a header.")
     model_votes = switch("Keep the model predictions that the export holds, as classifiers' votes.")
     prefix = switch("Put the file's name before its keys and names, to keep them apart.")
     same_items = switch("Known keys are the same items, even where their content differs.")
-    add_classes = switch("Add the labels that the project does not know as classes.")
+    add_classes = switch("Add the classes and the questions that the project does not know.")
     relabel = serializers.JSONField(
-        required=False, help_text="An object from a label in the file to a class; null drops it."
+        required=False,
+        help_text="An object from a label in the file to a class; null drops it. Under a "
+        "question's key, such an object is for that question alone.",
     )
     aggregate = switch("Start a run when the import is done.")
 
-    def validate_relabel(self, mapping: Any) -> Any:
-        # JSONField lets a multipart form send it as text; this checks what is inside.
-        names = serializers.DictField(child=serializers.CharField(allow_null=True))
-        return {
-            serializers.CharField().run_validation(label): name
-            for label, name in names.run_validation(mapping).items()
-        }
+    # JSONField lets a multipart form send these as text; the checks are of what is inside.
+    def validate_question_keys(self, mapping: Any) -> dict[str, Any]:
+        return names(mapping)
+
+    def validate_relabel(self, mapping: Any) -> dict[str, Any]:
+        given = serializers.DictField().run_validation(mapping)
+        nested = {key: names(own) for key, own in given.items() if isinstance(own, dict)}
+        return (
+            names(dict.fromkeys(nested) | {k: given[k] for k in given if k not in nested}) | nested
+        )
 
 
-def read_options(options: Mapping[str, Any]) -> ReadOptions:
+def names(mapping: Any) -> dict[str, Any]:
+    checked = serializers.DictField(child=serializers.CharField(allow_null=True))
+    key = serializers.CharField(allow_blank=True)
+    return {key.run_validation(name): to for name, to in checked.run_validation(mapping).items()}
+
+
+def read_options(options: Mapping[str, Any], hidden: Sequence[str]) -> ReadOptions:
     given = {f.name: options[f.name] for f in fields(ReadOptions) if f.name in options}
     given["missing"] = tuple(filter(None, given.get("missing", ())))
+    given["hidden"] = tuple(filter(None, [*given.get("hidden", ()), *hidden]))
     return ReadOptions(**given)

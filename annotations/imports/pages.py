@@ -1,40 +1,20 @@
-from django.contrib.auth.decorators import login_required
-from django.core.paginator import Paginator
+from collections.abc import Callable
+from functools import partial
+
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from aggregator.errors import InputError
-from annotations.access import UserRequest, project_page, require_site_admin
-from annotations.exports.tables import TABLES
+from annotations.access import UserRequest, project_page
 from annotations.forms import errors_on
 from annotations.imports import actions
 from annotations.imports.forms import ConfirmForm, OptionsForm
 from annotations.jobs.pages import waiting_page
 from annotations.models import Import, Project, Role, Run, State
+from annotations.runs.actions import last_started
 
 TITLES = {"preview": "Reading", "import": "Importing", "undo-import": "Undoing"}
-
-
-@project_page(Role.ADMIN)
-def data(request: UserRequest, project: Project) -> HttpResponse:
-    if request.method == "POST":
-        return upload(request, project, request.POST.get("kind", ""))
-    imports = Import.objects.filter(project=project).order_by("-pk")
-    context = {
-        "project": project,
-        "page": Paginator(imports, 20).get_page(request.GET.get("page")),
-        "kinds": [kind for kind in Import.Kind if kind != Import.Kind.CONTENT],
-        "exports": [(table, title) for table, (title, _) in TABLES.items()],
-    }
-    return render(request, "imports/data.html", context)
-
-
-@login_required
-@require_POST
-def upload_project(request: UserRequest) -> HttpResponse:
-    return upload(request, None, Import.Kind.VOTES)
 
 
 def upload(request: UserRequest, project: Project | None, kind: str) -> HttpResponse:
@@ -58,21 +38,18 @@ def address(source: Import) -> str:
     return reverse("project-preview", args=[source.pk])
 
 
-@login_required
-def project_preview(request: UserRequest, import_id: int) -> HttpResponse:
-    require_site_admin(request.user)
-    source = get_object_or_404(Import, pk=import_id, created_by=request.user)
-    if source.project_id:
-        return redirect(address(source))
-    return import_page(request, None, source)
-
-
 @project_page(Role.ADMIN)
 def one_import(request: UserRequest, project: Project, import_id: int) -> HttpResponse:
     return import_page(request, project, get_object_or_404(Import, project=project, pk=import_id))
 
 
-def import_page(request: UserRequest, project: Project | None, source: Import) -> HttpResponse:
+def import_page(
+    request: UserRequest,
+    project: Project | None,
+    source: Import,
+    create: Callable[[str], Project] | None = None,
+) -> HttpResponse:
+    """Without a project, `create` makes one of the name that is given."""
     action = request.POST.get("action")
     options_form = OptionsForm(source, request.POST if action == "preview" else None)
     confirm_form = ConfirmForm(source, request.POST if action == "confirm" else None)
@@ -87,8 +64,8 @@ def import_page(request: UserRequest, project: Project | None, source: Import) -
         )
     if confirm_form.is_valid():
         with errors_on(confirm_form):
-            name = confirm_form.cleaned_data.get("name", "")
-            actions.confirm_import(source=source, options=confirm_form.options(), name=name)
+            named = partial(create, confirm_form.cleaned_data["name"]) if create else None
+            actions.confirm_import(source=source, options=confirm_form.options(), create=named)
             return redirect(address(source) + "?onward")
 
     title = f"{TITLES[source.task]} {source.title}"
@@ -103,4 +80,5 @@ def import_page(request: UserRequest, project: Project | None, source: Import) -
 def run_after(source: Import) -> Run | None:
     if source.state != State.DONE or source.undone or not source.options.get("aggregate"):
         return None
-    return Run.objects.filter(project=source.project_id, queued_at__gte=source.finished_at).first()
+    assert source.project and source.finished_at
+    return last_started(source.project, source.finished_at)

@@ -5,23 +5,28 @@ from dataclasses import dataclass
 import polars as pl
 
 from aggregator.errors import InputError
-from aggregator.formats import Reading, Report
-from aggregator.formats.labels import class_key
-from annotations import stored
+from aggregator.formats import Ambiguous, Reading, Report
+from aggregator.formats.problems import quoted
+from annotations import fields
 from annotations.database import frame
+from annotations.imports import answers as labels
 from annotations.imports import matching
 from annotations.imports.media_zips import MediaZip
 from annotations.imports.row_numbers import row_prefix, with_row_prefix
 from annotations.models import Import, MediaFile
+from annotations.votes.reading import visible, votes_among
 
 
 @dataclass(frozen=True)
 class Plan:
     items: pl.DataFrame  # as matching.match_items
-    annotators: pl.DataFrame  # as matching.match_annotators
-    answers: pl.DataFrame  # item, worker, is_clustering, label, cluster, seconds
-    gold: pl.DataFrame  # item, label
-    unknown_labels: pl.DataFrame  # label, count, and the file and line of its first use
+    annotators: pl.DataFrame  # as matching.match_annotators, with `fields`
+    meanings: pl.DataFrame  # as answers.meanings
+    answers: pl.DataFrame  # item, worker, is_clustering, meaning, label, cluster, seconds
+    gold: pl.DataFrame  # item, meaning, label
+    withdrawn: pl.DataFrame  # item_id, annotator_id, question_id: standing votes that it rejects
+    unknown_labels: pl.DataFrame  # as answers.unknown_labels
+    fields: list[str]  # the names in the items' content
     archives: list[MediaZip]
     report: Report
 
@@ -38,54 +43,71 @@ def make_plan(source: Import, reading: Reading, archives: list[MediaZip]) -> Pla
     if not source.options.get("same_items"):
         matching.refuse_clashes(items, prefixed=bool(source.options.get("prefix")))
 
-    votes, gold = (relabelled(source, rows, report) for rows in (reading.votes, reading.gold))
+    meanings = labels.meanings(source, reading.votes, reading.gold, reading.withdrawn)
+    votes, gold = (labels.with_meanings(r, meanings, report) for r in (reading.votes, reading.gold))
     votes = matching.without_echoes(project, votes, report)
     members = reading.clusters.rename({"clustering": "worker"})
     members = members.with_columns(kind=pl.lit(matching.CLUSTERING))
     answers = pl.concat([votes.drop("file", "line"), members], how="diagonal_relaxed")
-    named = answers.select("worker", "kind").unique(maintain_order=True)
-    annotators = matching.match_annotators(project, named)
-    for worker, name in annotators.filter("has_account")["worker", "name"].rows():
-        report.notes.append(f"An account is named {worker}, so the file's {worker} becomes {name}")
     check_media(source, archives, report)
     return Plan(
         items=items,
-        annotators=annotators,
+        annotators=annotators_of(source, reading, answers),
+        meanings=meanings,
         answers=answers.with_columns(is_clustering=pl.col("kind") == matching.CLUSTERING).drop(
             "kind"
         ),
-        gold=gold.select("item", "label"),
-        unknown_labels=unknown_labels(source, votes, gold),
+        gold=gold.select("item", "meaning", "label"),
+        withdrawn=withdrawn(source, reading.withdrawn, meanings),
+        unknown_labels=labels.unknown_labels(meanings, votes, gold),
+        fields=field_names(source, reading),
         archives=archives,
         report=report,
     )
 
 
-def relabelled(source: Import, rows: pl.DataFrame, report: Report) -> pl.DataFrame:
-    if not (given := source.options.get("relabel")):
-        return rows
-    classes = {class_key(name): name for name in stored.classes(source.project)["label"]}
-    targets = {
-        class_key(label): name and classes.get(class_key(name), name)
-        for label, name in given.items()
-    }
-    labels = rows["label"].unique()
-    renamed = pl.Series([targets.get(class_key(label), label) for label in labels], dtype=pl.String)
-    rows = rows.with_columns(pl.col("label").replace(labels, renamed))
-    report.dropped["labels that you chose to leave out"] += rows["label"].null_count()
-    return rows.drop_nulls("label")
+def annotators_of(source: Import, reading: Reading, answers: pl.DataFrame) -> pl.DataFrame:
+    describes = source.kind == Import.Kind.ANNOTATORS
+    named = (reading.annotators if describes else answers).select("worker", "kind")
+    found = matching.match_annotators(
+        source.project, named.unique(maintain_order=True), accounts_too=describes
+    )
+    for worker, name in found.filter("has_account")["worker", "name"].rows():
+        note = f"An account is named {worker}, so the file's {worker} becomes {name}"
+        reading.report.notes.append(note)
+    described = reading.annotators.filter(pl.col("fields") != "{}")["worker", "fields"]
+    return found.join(described, on="worker", how="left", maintain_order="left")
 
 
-def unknown_labels(source: Import, *labelled: pl.DataFrame) -> pl.DataFrame:
-    rows = pl.concat(each.select("label", "file", "line") for each in labelled)
-    rows = rows.filter(~pl.col("label").is_in(stored.classes(source.project)["label"].implode()))
-    uses = rows.group_by("label").agg(pl.first("file", "line"), count=pl.len())
-    # Numbers in their own order, since a rating's classes keep the order in which they are added.
-    return uses.sort(pl.col("label").cast(pl.Float64, strict=False), "label", nulls_last=True)
+def withdrawn(source: Import, rejected: pl.DataFrame, meanings: pl.DataFrame) -> pl.DataFrame:
+    """A rejected vote stands in the project if an import brought it with the same label."""
+    rejected = labels.with_meanings(rejected, meanings, None)
+    keys = rejected.select("item", content=pl.lit("{}")).unique()
+    people = rejected.select("worker", kind=pl.lit("person")).unique()
+    named = with_ids(
+        rejected.with_columns(is_clustering=False),
+        matching.match_items(source.project, keys),
+        matching.match_annotators(source.project, people),
+        meanings,
+    ).drop_nulls()
+    standing = votes_among(named["item_id"].unique(), named["annotator_id"].unique())
+    found = named.join(standing.drop_nulls("source_id"), on=named.columns, how="semi")
+    return found.drop("label_id")
+
+
+def field_names(source: Import, reading: Reading) -> list[str]:
+    """A field that was to be hidden is never left shown because its name was mistyped."""
+    names = fields.names_in(reading.items["content"].filter(reading.items["content"] != "{}"))
+    found = {name.casefold() for name in [*names, *fields.names_in(reading.annotators["fields"])]}
+    for name in source.options.get("hidden", []):
+        if name.strip() and name.strip().casefold() not in found:
+            cause = f"The file has no field {quoted(name)} to keep hidden."
+            raise Ambiguous(cause, "hidden", names, reading.report.columns)
+    return names
 
 
 def check_media(source: Import, archives: list[MediaZip], report: Report) -> None:
-    rows = MediaFile.objects.visible().filter(project=source.project)
+    rows = visible(MediaFile, source.project)
     known = dict(frame(rows, {"name": pl.String, "digest": pl.String}).rows()) if archives else {}
     for archive in archives:
         report.dropped["files in the zip that are neither images nor audio"] += archive.left_out
@@ -97,11 +119,13 @@ def check_media(source: Import, archives: list[MediaZip], report: Report) -> Non
                 )
 
 
-def with_ids(plan: Plan, rows: pl.DataFrame, classes: pl.DataFrame) -> pl.DataFrame:
+def with_ids(
+    rows: pl.DataFrame, items: pl.DataFrame, annotators: pl.DataFrame, meanings: pl.DataFrame
+) -> pl.DataFrame:
     """Answers or gold labels with the ids of what they name; null where that is not stored."""
-    rows = rows.join(plan.items["item", "item_id"], on="item", how="left")
-    rows = rows.join(classes, on="label", how="left").drop("item", "label")
+    ids = (meanings[name].gather(rows["meaning"]) for name in ("question_id", "label_id"))
+    rows = rows.with_columns(ids).join(items["item", "item_id"], on="item", how="left")
     if "worker" in rows:
         key = ["worker", "is_clustering"]
-        rows = rows.join(plan.annotators[*key, "annotator_id"], on=key, how="left").drop(key)
-    return rows
+        rows = rows.join(annotators[*key, "annotator_id"], on=key, how="left").drop(key)
+    return rows.drop("item", "label", "meaning")

@@ -9,13 +9,14 @@ import polars as pl
 from aggregator import formats
 from aggregator.errors import InputError
 from aggregator.formats import Reading, Report, Source
-from annotations import stored
 from annotations.content import fields_of
 from annotations.database import frame
 from annotations.imports.media_zips import MediaZip, media_zip
 from annotations.imports.options import read_options
 from annotations.imports.uploads import load_file
 from annotations.models import Import, Item, Project
+from annotations.votes.questionnaire import read as read_questions
+from annotations.votes.reading import visible
 
 Kind = Import.Kind
 
@@ -36,23 +37,35 @@ def read(source: Import) -> tuple[Reading, list[MediaZip]]:
             tables.append(file)
     if source.kind == Kind.MEDIA:
         return Reading.empty(Report(formats=["zip of media"])), archives
-    classes = stored.classes(source.project)["label"].to_list() if source.project else []
-    options = read_options(source.options)
-    return formats.read(tables, kind=source.kind, options=options, classes=classes), archives
+    asked = list(read_questions(source.project_id or 0).values())
+    hidden = source.project.hidden_fields if source.project else []
+    found = formats.read(
+        tables,
+        kind=source.kind,
+        options=read_options(source.options, hidden),
+        classes=list(asked[0].classes.values()) if len(asked) == 1 else [],
+        questions=[question.key for question in asked],
+    )
+    return found, archives
+
+
+def most_classes(project: Project) -> int:
+    """Clusterings serve every question, so they are as fine as the finest."""
+    return max(len(question.classes) for question in read_questions(project.pk).values())
 
 
 def text_clusterings(project: Project) -> Reading:
     from aggregator.clusterings import from_texts
 
-    rows = Item.objects.visible().filter(project=project).order_by("id")
+    rows = visible(Item, project).order_by("id")
     items = frame(rows, {"key": pl.String, "content": pl.String})
     texts = [
-        "\n".join(f["value"] for f in fields_of(project.pk, content) if f["type"] == "text")
+        "\n".join(f["value"] for f in fields_of(project, content) if f["type"] == "text")
         for content in items["content"]
     ]
     if not any(texts):
         raise InputError("The items have no text. Upload vectors for them instead.")
-    clusters = memberships(items["key"], from_texts(texts, classes=len(stored.classes(project))))
+    clusters = memberships(items["key"], from_texts(texts, classes=most_classes(project)))
     named = items.select(
         item="key", content=pl.lit("{}"), numbered=False, file=pl.lit(""), line=pl.lit(None)
     )
@@ -65,7 +78,7 @@ def vector_clusterings(project: Project, reading: Reading) -> Reading:
     from aggregator.clusterings import from_vectors
 
     vectors = reading.vectors.drop("item").to_numpy()
-    found = from_vectors(vectors, classes=len(stored.classes(project)))
+    found = from_vectors(vectors, classes=most_classes(project))
     return replace(reading, clusters=memberships(reading.vectors["item"], found))
 
 

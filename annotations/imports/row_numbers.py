@@ -5,9 +5,9 @@ from dataclasses import replace
 import polars as pl
 
 from aggregator.formats import Reading
-from annotations import stored
 from annotations.imports.matching import match_items, unstored_votes
-from annotations.models import Import, Project, Vote
+from annotations.models import Import, Project
+from annotations.votes.reading import annotators
 
 
 def row_prefix(source: Import, reading: Reading) -> str:
@@ -38,14 +38,14 @@ def continues(project: Project, reading: Reading) -> bool:
     met = reading.votes.filter(
         pl.col("item").is_in(items["item"].implode()) | pl.col("worker").is_in(workers.implode())
     )
-    return len(met) > 0 and unstored_votes(project, met, Vote.objects.visible()).is_empty()
+    return len(met) > 0 and unstored_votes(project, met, in_queue=False).is_empty()
 
 
 def known_numbers(project: Project, reading: Reading) -> tuple[pl.DataFrame, pl.Series]:
     """The numbered items, and the numbered annotators, that the project has already."""
     items = match_items(project, reading.items.filter("numbered")).drop_nulls("item_id")
     workers = reading.annotators.filter("numbered")
-    return items, workers.join(stored.annotators(project), on="worker", how="semi")["worker"]
+    return items, workers.join(annotators(project), on="worker", how="semi")["worker"]
 
 
 def with_row_prefix(reading: Reading, prefix: str) -> Reading:
@@ -66,4 +66,5 @@ def with_row_prefix(reading: Reading, prefix: str) -> Reading:
         items=marked(reading.items),
         annotators=marked(reading.annotators),
         gold=marked(reading.gold),
+        withdrawn=marked(reading.withdrawn),
     )

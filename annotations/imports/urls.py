@@ -4,14 +4,7 @@ from annotations.imports import api as endpoints
 from annotations.imports import pages as views
 from annotations.imports.media import Media
 
-site = [
-    path("uploads/", views.upload_project, name="upload-project"),
-    path("uploads/<int:import_id>/", views.project_preview, name="project-preview"),
-]
-pages = [
-    path("data/", views.data, name="data"),
-    path("data/<int:import_id>/", views.one_import, name="import"),
-]
+pages = [path("data/<int:import_id>/", views.one_import, name="import")]
 api = [
     path("imports/", endpoints.Imports.as_view()),
     path("imports/<int:import_id>/", endpoints.OneImport.as_view()),

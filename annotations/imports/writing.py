@@ -1,55 +1,77 @@
 """Write a plan's rows under the import's id, where nothing shows them yet."""
 
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 import polars as pl
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from annotations import stored
 from annotations.content import media_type
-from annotations.database import WRITE_CHUNK, frame, insert, require_room, writing
+from annotations.database import ID, frame, require_room
+from annotations.imports import added_content
 from annotations.imports.media_zips import MediaZip
 from annotations.imports.plan import Plan, with_ids
 from annotations.jobs import progress
-from annotations.models import AddedContent, Annotator, Gold, Import, Item, MediaFile, Vote
-from annotations.models.imports import Imported
-from annotations.projects.classes import add_classes
+from annotations.models import Annotator, AnnotatorFields, Import, Item, MediaFile, Question
+from annotations.votes import batches, questions, slots
+from annotations.votes.batches import write_rows
 
 # Beyond this, shuffled keys make each chunk rewrite thousands of pages of their index.
 ITEMS_IN_FILE_ORDER = 250_000
 
 
-def write(source: Import, plan: Plan) -> None:
-    assert source.project
-    added = add_classes(
-        project=source.project, names=plan.unknown_labels["label"].to_list(), source=source
-    )
-    classes = stored.classes(source.project)
-    classes.extend(pl.DataFrame([(c.pk, c.name) for c in added], classes.schema, orient="row"))
+def write(source: Import, plan: Plan) -> pl.Series:
+    """Returns the ids of the items whose slots must be counted once the rows are shown."""
+    meanings = write_classes(source, plan)
     for archive in plan.archives:
         write_media(source, archive)
-    write_added_content(source, plan)
-    plan = replace(plan, items=write_items(source, plan), annotators=write_annotators(source, plan))
-    write_rows(source, Gold, with_ids(plan, plan.gold, classes).sort("item_id"))
-    # In the order of the table's index, which then grows at its end.
-    votes = with_ids(plan, plan.answers, classes).sort("item_id", "annotator_id")
-    write_rows(source, Vote, votes.select(column for column in votes if column.count()))
+    added_content.write(source, plan.items)
+    annotators = write_annotators(source, plan)
+    items = write_items(source, plan, annotators)
+    gold, votes = (
+        with_ids(rows, items, annotators, meanings) for rows in (plan.gold, plan.answers)
+    )
+    batches.write_gold(source, gold)
+    batches.write_votes(source, pl.concat([votes, plan.withdrawn], how="diagonal"))
+    voted = votes["item_id"].unique()
+    if counts_new_items(source):
+        voted = voted.filter(voted.is_in(plan.items["item_id"].implode()))
+    return pl.concat([gold["item_id"], voted])
 
 
-def write_rows(source: Import, table: type[Imported], rows: pl.DataFrame) -> None:
-    stage = f"Saving {table._meta.verbose_name_plural}"
-    for start in range(0, len(rows), WRITE_CHUNK):
-        chunk = rows.slice(start, WRITE_CHUNK)
-        with writing():
-            progress.record(source, progress=start / len(rows), stage=stage)
-            insert(table, chunk, project_id=source.project_id, source_id=source.pk)
+def counts_new_items(source: Import) -> bool:
+    """With one question, a new item's slots are its people's votes, which spares a recount."""
+    return Question.objects.filter(project=source.project_id).count() == 1
 
 
-def write_items(source: Import, plan: Plan) -> pl.DataFrame:
+def write_classes(source: Import, plan: Plan) -> pl.DataFrame:
+    """The plan's meanings, with the ids of the questions and classes that this adds."""
+    assert source.project
+    added = []
+    for key, question_id, name in (
+        plan.meanings.join(plan.unknown_labels, on="key", how="semi", maintain_order="left")
+        .drop_nulls("class_name")
+        .unique("key", maintain_order=True, keep="first")["key", "question_id", "question"]
+        .rows()
+    ):
+        if question_id:
+            question = Question.objects.get(pk=question_id)
+        else:
+            new = {"key": key, "prompt": name[:500], "source": source}
+            question = questions.add_question(project=source.project, classes=[], **new)
+        names = plan.unknown_labels.filter(key=key)["label"].to_list()
+        classes = questions.add_classes(question=question, names=names, source=source)
+        added += [(key, each.name, question.pk, each.pk) for each in classes]
+    schema = plan.meanings["key", "class_name", "question_id", "label_id"].schema
+    return plan.meanings.update(pl.DataFrame(added, schema, orient="row"), on=["key", "class_name"])
+
+
+def write_items(source: Import, plan: Plan, annotators: pl.DataFrame) -> pl.DataFrame:
     """The plan's items, with the ids that its answers and gold labels need."""
-    people = plan.annotators.filter(~pl.col("excluded"), kind=Annotator.Kind.PERSON.value)
+    assert source.project_id
+    people = annotators.filter(
+        pl.col("annotator_id").is_in(slots.fillers(source.project_id).implode())
+    )
     filling = plan.answers.join(people, on=["worker", "is_clustering"], how="semi")
     new = plan.items.filter(pl.col("item_id").is_null()).join(
         filling.group_by("item").len(), on="item", how="left", maintain_order="left"
@@ -58,11 +80,12 @@ def write_items(source: Import, plan: Plan) -> pl.DataFrame:
         new = new.sort("item")
     items = Item.objects.filter(project=source.project_id)
     newest = items.order_by("-id").values_list("id", flat=True).first() or 0
-    write_rows(source, Item, new.select("content", key="item", filled=pl.col("len").fill_null(0)))
+    filled = pl.col("len").fill_null(0) if counts_new_items(source) else pl.lit(0)
+    write_rows(source, Item, new.select("content", key="item", filled=filled))
     if plan.answers.is_empty() and plan.gold.is_empty():
         return plan.items
-    # Only imports add items, and a project's imports take turns, so the ids are in this order.
-    ids = frame(items.filter(id__gt=newest).order_by("id"), {"id": stored.ID})["id"]
+    # Only imports add items, and a project's run one at a time, so the ids are in this order.
+    ids = frame(items.filter(id__gt=newest).order_by("id"), {"id": ID})["id"]
     return plan.items.update(new.select("item").hstack([ids.alias("item_id")]), on="item")
 
 
@@ -70,16 +93,10 @@ def write_annotators(source: Import, plan: Plan) -> pl.DataFrame:
     new = plan.annotators.filter(pl.col("annotator_id").is_null())
     write_rows(source, Annotator, new.select("name", "kind").unique(maintain_order=True))
     rows = Annotator.objects.filter(project=source.project_id, source=source)
-    ids = frame(rows, {"id": stored.ID, "name": pl.String, "kind": pl.String})
-    return plan.annotators.update(ids.rename({"id": "annotator_id"}), on=["name", "kind"])
-
-
-def write_added_content(source: Import, plan: Plan) -> None:
-    known = plan.items.drop_nulls("item_id")
-    # An items file claims even the items that it adds nothing to, so that they outlive an undo
-    # of the import that first brought them.
-    rows = known if source.kind == Import.Kind.ITEMS else known.drop_nulls("added")
-    write_rows(source, AddedContent, rows.select("item_id", fields=pl.col("added").fill_null("{}")))
+    ids = frame(rows, {"id": ID, "name": pl.String, "kind": pl.String})
+    annotators = plan.annotators.update(ids.rename({"id": "annotator_id"}), on=["name", "kind"])
+    write_rows(source, AnnotatorFields, annotators["annotator_id", "fields"].drop_nulls())
+    return annotators
 
 
 def write_media(source: Import, media: MediaZip) -> None:

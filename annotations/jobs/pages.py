@@ -5,12 +5,11 @@ from django.shortcuts import render
 from django.utils import timezone
 from django_htmx.http import HttpResponseClientRefresh
 
-from annotations.access import UserRequest
+from annotations.jobs.recovery import served_queues
 from annotations.models import Job
-from annotations.site.health import served_queues
 
 
-def waiting_page(request: UserRequest, job: Job, **context: Any) -> HttpResponse | None:
+def waiting_page(request: Any, job: Job, **context: Any) -> HttpResponse | None:
     """The progress of an unfinished job. The page polls its own address, and reloads at the end."""
     if not job.unfinished:
         return HttpResponseClientRefresh() if request.htmx else None

@@ -1,11 +1,12 @@
+# Votes, gold labels and decisions are not named here: only `annotations.votes` may use them.
+from annotations.models import votes
 from annotations.models.accounts import ApiToken, Invite
-from annotations.models.adaptive import OpenItem, Outlook
+from annotations.models.adaptive import OpenItem, Ranking, StoredReliabilities
+from annotations.models.annotators import Annotator, AnnotatorFields
 from annotations.models.imports import AddedContent, Import, MediaFile
-from annotations.models.items import Gold, Item
+from annotations.models.items import Item
 from annotations.models.jobs import Job, Queue, State, WorkerPulse
-from annotations.models.projects import LabelClass, Member, Project, Role
-from annotations.models.queue import Flag, Lapse, Opening, Seat, Skip
-from annotations.models.review import Decision
-from annotations.models.runs import ResultBlock, Run
-from annotations.models.statistics import RunSummary, StatisticsBlock
-from annotations.models.votes import Annotator, Vote
+from annotations.models.projects import Member, Project, Role
+from annotations.models.questions import LabelClass, Question
+from annotations.models.queue import ExpiredLease, Flag, RequeuedItem, Seat, Skip
+from annotations.models.runs import Block, Run, RunSummary

@@ -1,9 +1,9 @@
-from typing import Any, Self
+from typing import Any
 
 from django.db import models
 
 from annotations.models.jobs import Job, State
-from annotations.models.projects import VISIBLE, Project
+from annotations.models.projects import Project
 
 
 class Import(Job):
@@ -13,6 +13,7 @@ class Import(Job):
         VOTES = "votes", "Votes"
         ITEMS = "items", "Items"
         GOLD = "gold", "Gold labels"
+        ANNOTATORS = "annotators", "Hidden fields of annotators"
         CLUSTERS = "clusters", "Clusterings"
         VECTORS = "vectors", "Vectors, to build clusterings from"
         MEDIA = "media", "Images or audio that items name (zip)"
@@ -34,6 +35,11 @@ class Import(Job):
         return self.state in (State.PREVIEWED, State.FAILED) and self.task != "undo-import"
 
     @property
+    def in_effect(self) -> bool:
+        """Whether it can be undone. A repeated import has no rows, and shares its twin's."""
+        return (self.visible or "twin" in self.arguments) and not self.undone
+
+    @property
     def title(self) -> str:
         return ", ".join(file["name"] for file in self.files) or self.get_kind_display()
 
@@ -49,18 +55,11 @@ def bulk_key(to: Any, **options: Any) -> Any:
     )
 
 
-class ImportedQuerySet(models.QuerySet):
-    def visible(self) -> Self:
-        return self.filter(VISIBLE)
-
-
 class Imported(models.Model):
-    """A row that an import may have brought. Read these through `objects.visible()`."""
+    """A row that an import may have brought. Read these through `votes.reading.visible`."""
 
     project = bulk_key(Project)
     source = bulk_key(Import, null=True, related_name="+")
-
-    objects = ImportedQuerySet.as_manager()
 
     class Meta:
         abstract = True
@@ -70,10 +69,14 @@ class AddedContent(Imported):
     """Fields that an import adds to an item that was there before, kept so they can be undone."""
 
     item = bulk_key("Item", related_name="+")
-    fields = models.TextField()  # a JSON object, as Item.content is
+    # A JSON object, as Item.content is. A field that the item had already is null here.
+    fields = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["project", "source", "id"], name="added_content_source")]
+        indexes = [
+            models.Index(fields=["project", "source", "id"], name="added_content_source"),
+            models.Index(fields=["item"], name="added_content_item"),
+        ]
 
 
 class MediaFile(Imported):

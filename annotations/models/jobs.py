@@ -22,7 +22,7 @@ class Queue(models.TextChoices):
 
 
 class Job(models.Model):
-    """Work for a worker. `annotations.jobs.performing` names the function for each task."""
+    """Work for a worker. `annotations.jobs.registry` has the function for each task."""
 
     # No project yet: the preview of a file that will become one.
     project = models.ForeignKey(Project, null=True, on_delete=models.SET_NULL, related_name="jobs")

@@ -1,24 +1,21 @@
-from typing import Any
+import secrets
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.utils import timezone
 
 
 def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
+def new_version() -> str:
+    return secrets.token_hex(8)
+
+
 class Project(models.Model):
     name = models.CharField(max_length=200)
-    question = models.CharField(
-        max_length=500, blank=True, help_text="Shown to annotators above the classes."
-    )
     instructions = models.TextField(blank=True, max_length=50_000)
-    ordered = models.BooleanField(
-        "The classes are ordered", default=False, help_text="As ratings from 1 to 5 are."
-    )
     votes_per_item = models.PositiveSmallIntegerField(
         default=3, validators=between(1, 1000), help_text="Each from a different person."
     )
@@ -79,42 +76,12 @@ class Project(models.Model):
         help_text="Keeps the dashboard current as votes arrive. Adaptive voting always does.",
     )
 
-    method = models.CharField(max_length=40, default="rcm")
-    params = models.JSONField(default=dict, blank=True)
-    current_run = models.ForeignKey(
-        "Run", null=True, blank=True, on_delete=models.SET_NULL, related_name="+"
-    )
+    fields = models.JSONField(default=list, blank=True)  # the names in its items' content
+    hidden_fields = models.JSONField(default=list, blank=True)  # names; letter case is ignored
+    # New after each change of a question or a class, so that caches and open pages notice.
+    questions_version = models.CharField(max_length=16, default=new_version)
     created_at = models.DateTimeField(auto_now_add=True)
-    # When anything that a run reads last changed, other than by a new vote from the queue.
-    changed_at = models.DateTimeField(default=timezone.now)
     deleted = models.BooleanField(default=False)  # hidden at once, while a job removes its rows
-
-    def mark_changed(self) -> None:
-        self.changed_at = timezone.now()
-        self.save(update_fields=["changed_at"])
-
-
-VISIBLE = models.Q(source=None) | models.Q(source__visible=True)
-
-
-class VisibleClasses(models.Manager):
-    def get_queryset(self) -> Any:
-        return super().get_queryset().filter(VISIBLE)
-
-
-class LabelClass(models.Model):
-    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="classes")
-    name = models.CharField(max_length=200)
-    description = models.TextField(blank=True, max_length=2000)
-    position = models.PositiveIntegerField()
-    source = models.ForeignKey("Import", null=True, on_delete=models.CASCADE, related_name="+")
-
-    objects = VisibleClasses()
-    with_hidden = models.Manager()
-
-    class Meta:
-        ordering = ["position", "id"]
-        constraints = [models.UniqueConstraint(fields=["project", "name"], name="class_name")]
 
 
 class Role(models.TextChoices):

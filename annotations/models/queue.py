@@ -1,26 +1,26 @@
 from django.db import models
 
+from annotations.models.annotators import Annotator
 from annotations.models.imports import bulk_key
 from annotations.models.items import Item
 from annotations.models.projects import Project
-from annotations.models.votes import Annotator
 
 
 class Seat(models.Model):
-    """An annotator's place in the queue. It changes only within a turn (`queue.turns`)."""
+    """An annotator's place in the queue. It changes only under the project's lock."""
 
     project = models.ForeignKey(Project, on_delete=models.CASCADE, db_index=False, related_name="+")
     annotator = models.OneToOneField(Annotator, on_delete=models.CASCADE, related_name="seat")
 
-    # The items that they hold. Times are in seconds since the epoch.
+    # The items that are leased to them. Times are in seconds since the epoch.
     current = bulk_key(Item, null=True, related_name="+")
     upcoming = bulk_key(Item, null=True, related_name="+")
-    held_until = models.FloatField(null=True)
+    leased_until = models.FloatField(null=True)
     current_since = models.FloatField(default=0)
 
     # Up to these ids there is nothing for them, so no search looks there again.
     item_cursor = models.BigIntegerField(default=0)
-    opening_cursor = models.BigIntegerField(default=0)
+    requeued_cursor = models.BigIntegerField(default=0)
     gold_cursor = models.BigIntegerField(default=0)
     cursor_cap = models.PositiveIntegerField(default=0)  # the votes per item that this holds for
 
@@ -38,18 +38,18 @@ class Seat(models.Model):
     sequence = models.BigIntegerField(default=0)
 
     class Meta:
-        indexes = [models.Index(fields=["project", "held_until"], name="seat_holds")]
+        indexes = [models.Index(fields=["project", "leased_until"], name="seat_leases")]
 
 
-class Opening(models.Model):
+class RequeuedItem(models.Model):
     """An item to offer out of order: a slot was freed, perhaps behind someone's cursor."""
 
     project = models.ForeignKey(Project, on_delete=models.CASCADE, db_index=False, related_name="+")
     item = bulk_key(Item, related_name="+")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["item"], name="opening_item")]
-        indexes = [models.Index(fields=["project", "id"], name="opening_order")]
+        constraints = [models.UniqueConstraint(fields=["item"], name="requeued_item")]
+        indexes = [models.Index(fields=["project", "id"], name="requeued_order")]
 
 
 class Unanswered(models.Model):
@@ -67,8 +67,8 @@ class Skip(Unanswered):
     """The item is not offered to this annotator again, until they ask for it."""
 
 
-class Lapse(Unanswered):
-    """The annotator lost their hold, but may have the item on screen: a late vote is kept."""
+class ExpiredLease(Unanswered):
+    """The annotator lost their lease, but may have the item on screen: a late vote is kept."""
 
 
 class Flag(models.Model):

@@ -1,64 +1,34 @@
-from typing import Self
+"""Votes, gold labels and decisions. `annotations.votes.rules` says which of their rows stand.
+
+In each table a row without an answer takes the earlier ones away.
+"""
 
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
-from annotations.models.imports import Imported, ImportedQuerySet, bulk_key
+from annotations.models.annotators import Annotator
+from annotations.models.imports import Imported, bulk_key
 from annotations.models.items import Item
-from annotations.models.projects import LabelClass
-
-
-class Annotator(Imported):
-    """A base model: a person, with or without an account, a classifier or a clustering."""
-
-    class Kind(models.TextChoices):
-        PERSON = "person"
-        CLASSIFIER = "classifier"
-        CLUSTERING = "clustering"
-
-    name = models.TextField()
-    kind = models.CharField(max_length=10, choices=Kind, default=Kind.PERSON)
-    user = models.ForeignKey(
-        settings.AUTH_USER_MODEL, null=True, on_delete=models.SET_NULL, related_name="annotators"
-    )
-    # Whether a file that gives this name means this annotator. An account's own is not imported.
-    imported = models.BooleanField(default=False, db_default=True)
-    excluded = models.BooleanField(db_default=False)
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["project", "name", "kind"], name="annotator_name"),
-            models.UniqueConstraint(fields=["project", "user"], name="annotator_account"),
-        ]
-
-
-class VoteQuerySet(ImportedQuerySet):
-    def standing(self) -> Self:
-        """Each annotator's newest visible vote on an item. Meant for a few items at a time."""
-        newer = Vote.objects.visible().filter(
-            item=models.OuterRef("item"),
-            annotator=models.OuterRef("annotator"),
-            id__gt=models.OuterRef("id"),
-        )
-        return self.visible().filter(~models.Exists(newer))
+from annotations.models.projects import Project
+from annotations.models.questions import LabelClass, Question
 
 
 class Vote(Imported):
-    """Never overwritten: a later row for the same item and annotator supersedes it."""
+    """One annotator's answer to one question on one item."""
 
     class Check(models.TextChoices):
         HIDDEN = "hidden"  # on a gold item that was mixed in
         ROUND = "round"  # in the qualifying round; the annotator then saw the answer
 
-    item = bulk_key(Item)
-    annotator = bulk_key(Annotator)
+    item = bulk_key(Item, related_name="+")
+    annotator = bulk_key(Annotator, related_name="+")
+    question = bulk_key(Question, null=True, related_name="+")  # a cluster serves every question
     label = bulk_key(LabelClass, null=True, related_name="+")
     cluster = models.TextField(null=True)  # noqa: DJ001 - a clustering's answer, in place of a label
     seconds = models.FloatField(null=True)
     cast_at = models.DateTimeField(null=True)  # only for votes from the queue, which have no source
     gold_check = models.CharField(max_length=6, choices=Check, null=True)  # noqa: DJ001
-
-    objects = VoteQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
         indexes = [
@@ -73,3 +43,33 @@ class Vote(Imported):
                 name="vote_checks",
             ),
         ]
+
+
+class Gold(Imported):
+    item = bulk_key(Item, related_name="+")
+    question = bulk_key(Question, null=True, related_name="+")
+    label = bulk_key(LabelClass, null=True, related_name="+")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["item"], name="gold_item"),
+            models.Index(fields=["project", "source", "id"], name="gold_source"),
+        ]
+
+
+class Decision(models.Model):
+    """A reviewer's final label for one question on one item."""
+
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="+")
+    question = models.ForeignKey(Question, on_delete=models.CASCADE, related_name="+")
+    item = models.ForeignKey(Item, on_delete=models.CASCADE, related_name="+")
+    label = models.ForeignKey(LabelClass, null=True, on_delete=models.SET_NULL, related_name="+")
+    takes_back = models.BooleanField(default=False)  # else a missing label is a deleted class
+    reviewer = models.ForeignKey(
+        settings.AUTH_USER_MODEL, null=True, on_delete=models.SET_NULL, related_name="+"
+    )
+    decided_at = models.DateTimeField(default=timezone.now)
+    undone = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "decided_at"], name="decision_order")]

@@ -15,8 +15,9 @@ from annotations.accounts.pages import log_in_new_account
 from annotations.forms import errors_on
 from annotations.models import Invite, Member, Project, Role
 from annotations.people import actions
-from annotations.people.annotators import link_annotator
 from annotations.people.forms import InviteForm, LinkForm, MemberForm
+from annotations.queue.checks import paused_annotators
+from annotations.votes.annotators import link_annotator
 
 
 def people_page(request: UserRequest, project: Project, **context: Any) -> HttpResponse:
@@ -24,6 +25,7 @@ def people_page(request: UserRequest, project: Project, **context: Any) -> HttpR
     defaults = {
         "project": project,
         "members": members.order_by("user__username"),
+        "paused": paused_annotators(project),
         "roles": Role.choices,
         "member_form": MemberForm(),
         "invite_form": InviteForm(prefix="invite"),

@@ -1,66 +1,82 @@
-"""Delete a project or a class: say what will go, then remove it in chunks on a worker."""
+"""Delete a project, a question or a class: check that it can go, then remove it on a worker."""
 
 from django.core.files.storage import default_storage
-from django.db.models import Model
+from django.db.models import QuerySet
 
 from aggregator.errors import InputError
-from annotations.database import delete_in_chunks, writing
+from annotations.database import writing
 from annotations.imports.uploads import delete_files
-from annotations.jobs.sending import enqueue_chore
+from annotations.jobs.dispatch import enqueue_chore
+from annotations.jobs.registry import task
 from annotations.models import (
-    AddedContent,
-    Annotator,
-    Decision,
-    Gold,
     Import,
     Item,
     Job,
     LabelClass,
     MediaFile,
-    OpenItem,
     Project,
+    Question,
     Run,
     State,
-    Vote,
 )
 from annotations.models.jobs import UNFINISHED
-from annotations.queue import counts
-from annotations.runs.actions import refresh_run
+from annotations.votes import batches, questions, reading, slots
+from annotations.votes.lock import locked
 
 
 def project_losses(project: Project) -> dict[str, int]:
     return {
-        "item": Item.objects.visible().filter(project=project).count(),
-        "stored vote": Vote.objects.filter(project=project).count(),
-        "gold label": Gold.objects.standing().filter(project=project).count(),
-        "review decision": Decision.objects.filter(project=project).count(),
-        "media file": MediaFile.objects.visible().filter(project=project).count(),
+        "item": reading.visible(Item, project).count(),
+        **reading.counts(project),
+        "media file": reading.visible(MediaFile, project).count(),
         "run": Run.objects.filter(project=project).count(),
     }
 
 
+def question_losses(question: Question) -> dict[str, int]:
+    return reading.counts(question.project_id, question=question) | {"run": question.runs.count()}
+
+
 def class_losses(label_class: LabelClass) -> dict[str, int]:
-    labelled = {"project": label_class.project_id, "label": label_class}
-    return {
-        "vote": Vote.objects.standing().filter(**labelled).count(),
-        "gold label": Gold.objects.standing().filter(**labelled).count(),
-        "review decision": Decision.objects.filter(**labelled).count(),
-    }
+    return reading.counts(label_class.question.project_id, label=label_class)
 
 
 def delete_project(*, project: Project) -> None:
-    with writing():
+    with locked(project.pk):
         Project.objects.filter(pk=project.pk).update(deleted=True)
         Job.objects.filter(project=project, state__in=UNFINISHED).update(state=State.FAILED)
         enqueue_chore(project, "delete-project")
 
 
 def delete_class(*, label_class: LabelClass) -> Job:
-    if LabelClass.objects.filter(project=label_class.project_id).count() == 1:
-        raise InputError("A project needs at least one class.")
-    return enqueue_chore(label_class.project, "delete-class", class_id=label_class.pk)
+    project, siblings = label_class.question.project, reading.classes_of(label_class.question)
+    with locked(project.pk):
+        if not staying(project, "delete-class", "class_id", siblings).exclude(pk=label_class.pk):
+            raise InputError("A question needs at least one class.")
+        return enqueue_chore(project, "delete-class", class_id=label_class.pk)
 
 
+def delete_question(*, question: Question) -> Job:
+    with locked(question.project_id):
+        refuse_if_last(question)
+        return enqueue_chore(question.project, "delete-question", question_id=question.pk)
+
+
+def refuse_if_last(question: Question) -> None:
+    required = reading.visible(Question, question.project_id).filter(optional=False)
+    if not staying(question.project, "delete-question", "question_id", required).exclude(
+        pk=question.pk
+    ):
+        raise InputError(questions.NEEDS_A_REQUIRED_ONE)
+
+
+def staying(project: Project, task_name: str, argument: str, rows: QuerySet) -> QuerySet:
+    """Without those whose deletion waits for a worker."""
+    waiting = Job.objects.filter(project=project, task=task_name, state__in=UNFINISHED)
+    return rows.exclude(pk__in=[job.arguments[argument] for job in waiting])
+
+
+@task("delete-project")
 def remove_project(job: Job) -> None:
     if not (project := job.project):
         return
@@ -68,32 +84,24 @@ def remove_project(job: Job) -> None:
         default_storage.delete(path)
     for source in Import.objects.filter(project=project):
         delete_files(source)
-    large_tables: list[type[Model]] = [
-        Vote,
-        Gold,
-        AddedContent,
-        MediaFile,
-        OpenItem,
-        Item,
-        Annotator,
-    ]
-    for table in large_tables:
-        delete_in_chunks(table._default_manager.filter(project=project))
+    batches.remove_all(project.pk)
     with writing():
         Job.objects.filter(project=project).exclude(pk=job.pk).delete()
         project.delete()
 
 
+@task("delete-class")
 def remove_class(job: Job) -> None:
-    assert job.project
-    class_id = job.arguments["class_id"]
-    labelled = {"project": job.project, "label": class_id}
-    for table in (Vote, Gold):
-        delete_in_chunks(table.objects.filter(**labelled))
-    with writing():
-        for table in (Vote, Gold):  # whatever was cast meanwhile
-            table.objects.filter(**labelled).delete()
-        LabelClass.objects.filter(pk=class_id).delete()
-        job.project.mark_changed()
-    counts.recount(job.project)
-    refresh_run(job.project)
+    assert job.project_id
+    for label_class in LabelClass.objects.filter(pk=job.arguments["class_id"]):
+        questions.remove_class(label_class)
+    slots.recount(job.project_id)
+
+
+@task("delete-question")
+def remove_question(job: Job) -> None:
+    assert job.project_id
+    for question in Question.objects.filter(pk=job.arguments["question_id"]):
+        refuse_if_last(question)  # the others may have been made optional since
+        questions.remove_question(question)
+    slots.recount(job.project_id)

@@ -1,33 +1,64 @@
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import F
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 
 from annotations.access import UserRequest, has_role, project_page, projects_of, require_site_admin
 from annotations.forms import errors_on
-from annotations.jobs.pages import waiting_page
-from annotations.models import Job, LabelClass, Project, Role
-from annotations.projects import actions, classes, deleting
-from annotations.projects.forms import ClassForm, NewClassesForm, NewProjectForm, SettingsForm
+from annotations.models import Project, Question, Role
+from annotations.projects import actions, deleting
+from annotations.projects.forms import (
+    MoreQuestions,
+    NewClassesForm,
+    NewProjectForm,
+    NewQuestionForm,
+    SettingsForm,
+)
+from annotations.votes.questionnaire import questions_of
+from annotations.votes.reading import classes_of
+from annotations.votes.rules import Where, visible
 
 
 @login_required
 def home(request: UserRequest) -> HttpResponse:
-    projects = projects_of(request.user).annotate(
-        item_count=F("current_run__item_count"), vote_count=F("current_run__vote_count")
-    )
-    return render(request, "projects/home.html", {"projects": projects.order_by("-id")})
+    projects = projects_of(request.user).order_by("-id")
+    asked: dict[int, list[Question]] = {project.pk: [] for project in projects}
+    questions = Question.objects.filter(Where(visible), project__in=list(asked))
+    for question in questions.select_related("current_run").defer("current_run__trace"):
+        asked[question.project_id].append(question)
+    cards = [card(project, asked[project.pk]) for project in projects]
+    return render(request, "projects/home.html", {"cards": cards})
+
+
+def card(project: Project, questions: list[Question]) -> dict[str, Any]:
+    runs = [question.current_run for question in questions if question.current_run]
+    return {
+        "project": project,
+        "questions": questions,
+        "item_count": max((run.item_count for run in runs), default=0),
+        "vote_count": sum(run.vote_count for run in runs),
+    }
 
 
 @login_required
 def new_project(request: UserRequest) -> HttpResponse:
     require_site_admin(request.user)
-    form = NewProjectForm(request.POST or None)
-    if form.is_valid():
+    form, first = NewProjectForm(request.POST or None), NewQuestionForm(request.POST or None)
+    more = MoreQuestions(
+        request.POST if "more-TOTAL_FORMS" in request.POST else None, prefix="more"
+    )
+    if form.is_valid() and first.is_valid() and (more.is_valid() or not more.is_bound):
+        specs: list[dict[str, Any]] = []
+        for each in [first, *(other for other in more if other.cleaned_data)]:
+            specs.append(each.spec([spec["key"] for spec in specs]))
+        if len(specs) == 1:
+            specs[0]["key"] = first.cleaned_data["key"] or Question.FIRST_KEY
         with errors_on(form):
-            return redirect("data", actions.create_project(by=request.user, **form.cleaned_data).pk)
-    return render(request, "projects/new.html", {"form": form})
+            project = actions.create_project(by=request.user, questions=specs, **form.cleaned_data)
+            return redirect("data", project.pk)
+    return render(request, "projects/new.html", {"form": form, "first": first, "more": more})
 
 
 @project_page(Role.ANNOTATOR)
@@ -39,59 +70,18 @@ def front_door(request: UserRequest, project: Project) -> HttpResponse:
 
 @project_page(Role.ADMIN)
 def settings(request: UserRequest, project: Project) -> HttpResponse:
-    form = SettingsForm(request.POST or None, initial=vars(project))
+    form = SettingsForm(project, request.POST or None)
     if form.is_valid():
         with errors_on(form):
             actions.update_project(project=project, **form.cleaned_data)
             messages.success(request, "The settings are saved.")
             return redirect("settings", project.pk)
-    context = {"project": project, "form": form, "class_form": NewClassesForm()}
+    asked = [
+        (question, classes_of(question), NewClassesForm(auto_id=f"id_%s_{question.pk}"))
+        for question in questions_of(project)
+    ]
+    context = {"project": project, "form": form, "asked": asked}
     return render(request, "projects/settings.html", context)
-
-
-@project_page(Role.ADMIN)
-def add_classes(request: UserRequest, project: Project) -> HttpResponse:
-    form = NewClassesForm(request.POST or None)
-    if form.is_valid():
-        with errors_on(form):
-            classes.add_classes(project=project, **form.cleaned_data)
-            return redirect("settings", project.pk)
-    return render(request, "projects/class.html", {"project": project, "form": form})
-
-
-@project_page(Role.ADMIN)
-def edit_class(request: UserRequest, project: Project, class_id: int) -> HttpResponse:
-    label_class = get_object_or_404(LabelClass, project=project, id=class_id)
-    place = (
-        LabelClass.objects.filter(project=project, position__lt=label_class.position).count() + 1
-    )
-    form = ClassForm(request.POST or None, initial=vars(label_class) | {"place": place})
-    if form.is_valid():
-        with errors_on(form):
-            position = form.cleaned_data.pop("place") - 1
-            classes.edit_class(label_class=label_class, position=position, **form.cleaned_data)
-            return redirect("settings", project.pk)
-    context = {"project": project, "form": form, "label_class": label_class}
-    return render(request, "projects/class.html", context)
-
-
-@project_page(Role.ADMIN)
-def delete_class(request: UserRequest, project: Project, class_id: int) -> HttpResponse:
-    label_class = get_object_or_404(LabelClass, project=project, id=class_id)
-    if request.method == "POST":
-        job = deleting.delete_class(label_class=label_class)
-        return redirect("class-deletion", project.pk, job.pk)
-    return ask_first(request, project, label_class.name, deleting.class_losses(label_class))
-
-
-@project_page(Role.ADMIN)
-def class_deletion(request: UserRequest, project: Project, job_id: int) -> HttpResponse:
-    job = get_object_or_404(Job, project=project, id=job_id, task="delete-class")
-    if waiting := waiting_page(request, job, project=project, title="Deleting the class"):
-        return waiting
-    if job.error:
-        messages.error(request, job.error)
-    return redirect("settings", project.pk)
 
 
 @project_page(Role.ADMIN)

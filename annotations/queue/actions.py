@@ -1,174 +1,190 @@
-"""What an annotator can do. Each action is one turn, and ends with their next item."""
+"""What an annotator can do. Each action is one `QueueRequest`, and ends with their next item."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import connection
-from django.utils import timezone
 
 from aggregator.errors import InputError
-from aggregator.formats.labels import class_key
-from annotations.adaptive import serving
-from annotations.database import writing
-from annotations.models import Flag, LabelClass, Lapse, Project, Seat, Skip, Vote
-from annotations.people.annotators import annotator_for
-from annotations.queue import checks, finding, offers, sql, together, turns
-from annotations.queue.turns import Facts, Turn
+from annotations.database import execute, query
+from annotations.models import ExpiredLease, Flag, Project, Seat, Skip
+from annotations.queue import answers as given_answers
+from annotations.queue import checks, group_commit, leases, offers, requests, search, sql
+from annotations.queue.adaptive import serving
+from annotations.queue.requests import ItemState, QueueRequest
+from annotations.votes import casting
+from annotations.votes.annotators import annotator_for
+from annotations.votes.lock import locked
 
 Reply = dict[str, Any]
 Action = Callable[..., Reply | None]
 SECONDS_TO_RETURN = 30
+MOST_FLAGS = 20  # of one person on one item
 
 
 def act(project: Project, user: User, action: Action, **given: Any) -> Reply:
-    """Take a turn with one of the functions below."""
-    reply = together.commit(project.pk, lambda: take_turn(project, user, action, given))
+    """Make a request with one of the functions below."""
+    reply = group_commit.commit(project.pk, lambda: handle(project, user, action, given))
     while reply["next"] is None:
-        reply |= together.commit(project.pk, lambda: take_turn(project, user, ask, {}))
+        reply |= group_commit.commit(project.pk, lambda: handle(project, user, ask, {}))
     return reply
 
 
-def take_turn(project: Project, user: User, action: Action, given: dict[str, Any]) -> Reply:
-    turn = seated(project, user)
-    reply = action(turn, **given) or {}
-    reply["next"] = offers.offer(turn)
-    turn.save()
-    return reply
-
-
-def seated(project: Project, user: User) -> Turn:
-    while not (turn := turns.begin(project, user.pk)):
+def handle(project: Project, user: User, action: Action, given: dict[str, Any]) -> Reply:
+    while not (request := requests.begin(project, user.pk)):
         Seat.objects.create(project=project, annotator=annotator_for(project, user))
-    return turn
+    reply = action(request, **given) or {}
+    reply["next"] = offers.offer(request)
+    request.save()
+    return reply
 
 
-def ask(turn: Turn, **sent: Any) -> None:
-    """Only get the next item, or renew the hold on it."""
-    is_late(turn, **sent)
+def ask(request: QueueRequest, **sent: Any) -> None:
+    """Only get the next item, or renew the lease on it."""
+    is_late(request, **sent)
 
 
 def leave(project: Project, user: User, sender: str = "", **_: Any) -> None:
-    """Let the holds run out soon, unless another sender, such as a reloaded page, has them now."""
+    """Let the leases run out soon, unless another sender, such as a reloaded page, has them now."""
     soon = time.time() + SECONDS_TO_RETURN
-    seat = Seat.objects.filter(project=project, annotator__user=user, held_until__gt=soon)
-    with writing():
-        sql.lock(project.pk)
-        (seat.filter(sender=sender) if sender else seat).update(held_until=soon)
+    seat = Seat.objects.filter(project=project, annotator__user=user, leased_until__gt=soon)
+    with locked(project.pk):
+        (seat.filter(sender=sender) if sender else seat).update(leased_until=soon)
 
 
-def vote(turn: Turn, *, item: str, label: str, seconds: float | None = None, **sent: Any) -> Reply:
-    facts, label_id = find_item(turn, item), find_class(turn, label)
-    late = is_late(turn, **sent)
-    if facts.own_label is not None and checks.answered_in_round(turn, facts):
-        return {"feedback": checks.feedback(facts, facts.own_label)}  # the first answer stands
-    in_round = turn.in_round and facts.gold is not None and not late
-    if not late and label_id != facts.own_label:
-        record(turn, facts, label_id, seconds)
-    return {"feedback": checks.feedback(facts, label_id) if in_round else None}
-
-
-def record(turn: Turn, item: Facts, label_id: int, seconds: float | None) -> None:
-    seat, is_new = turn.seat, item.own_label is None
-    if not is_new:
-        refuse_if_stopped(turn)
-    elif was_offered(turn, item):
-        refuse_over_budget(turn, item)
+def vote(
+    request: QueueRequest,
+    *,
+    item: str,
+    label: str | None = None,
+    answers: Mapping[str, object] | None = None,
+    answer_ids: Mapping[int, int | None] | None = None,
+    replaces: Mapping[int, int] | None = None,
+    seconds: float | None = None,
+    **sent: Any,
+) -> Reply:
+    """`replaces` is what the sender believes their answers to be, if it says."""
+    state, questions = find_item(request, item), request.questions
+    if label is not None:
+        given = given_answers.from_label(questions, label)
+    elif answers is not None:
+        given = given_answers.from_names(questions, answers, state.own)
     else:
-        refuse_unless_open(turn, item)
+        given = given_answers.from_ids(questions, answer_ids or {})
+    late = is_late(request, **sent)
+    final = casting.answered_in_round(request.seat.annotator_id, state.id) if state.own else []
+    changed = {q: new for q, new in given.items() if new != state.own.get(q) and q not in final}
+    tells = final or (request.in_round and not late)
+    if changed and not late:
+        refuse_unseen_change(request, state, changed, replaces)
+        record(request, state, changed, seconds)
+    standing = state.own if late else {**state.own, **changed}
+    return {"feedback": checks.feedback(request, state, standing) if tells else None}
+
+
+def record(
+    request: QueueRequest, item: ItemState, changed: casting.Answers, seconds: float | None
+) -> None:
+    seat, completes = request.seat, bool(item.unanswered) and item.unanswered.keys() <= set(changed)
+    if item.own:
+        refuse_if_stopped(request)
+    if item.own or was_offered(request, item):
+        if completes:
+            refuse_over_budget(request, item)
+    else:
+        refuse_unless_open(request, item)
     if seconds is None and item.id == seat.current_id:
-        seconds = round(max(0, turn.now - seat.current_since), 3)
-    check = Vote.Check.ROUND if turn.in_round else Vote.Check.HIDDEN
-    sql.execute(
-        sql.ADD_VOTE,
-        item=item.id,
-        label=label_id,
-        seconds=seconds,
-        now=connection.ops.adapt_datetimefield_value(timezone.now()),
-        check=None if item.gold is None else check.value,
-        **turn.ids,
-    )
-    count(turn, item, label_id)
-    let_go(turn, item)
+        seconds = round(max(0, request.now - seat.current_since), 3)
+    write(request, item, changed, seconds=seconds, gold=item.gold, in_round=request.in_round)
     if item.skipped:
-        own(turn, Skip).filter(item=item.id).delete()
-    if is_new:
+        own(request, Skip).filter(item=item.id).delete()
+    if completes:
+        let_go(request, item)
         seat.labelled += 1
-        checks.after_vote(turn)
+        checks.after_vote(request)
 
 
-def count(turn: Turn, item: Facts, label_id: int | None) -> None:
-    """Bring the item's slots up to date with this annotator's new answer, or lack of one."""
-    if turn.excluded:
-        turns.reopen(turn.project.pk, item.id)
+def write(request: QueueRequest, item: ItemState, answers: casting.Answers, **how: Any) -> None:
+    project = request.project
+    casting.cast(project.pk, request.seat.annotator_id, item.id, answers, **how)
+    if request.excluded:  # their answer fills no slot
+        leases.requeue(project.pk, item.id)
+    elif project.adaptive:
+        serving.rank_again(project, item.id)
+    else:
+        execute(sql.DEQUEUE_IF_FULL, item=item.id, cap=request.cap)
+
+
+def skip(request: QueueRequest, *, item: str, **sent: Any) -> None:
+    state = find_item(request, item)
+    if is_late(request, **sent) or not state.unseen:
         return
-    if item.gold is None:
-        filled = item.votes + (label_id is not None) - (item.own_label is not None)
-        sql.execute(sql.SET_FILLED, item=item.id, filled=filled)
-        if filled >= turn.cap:
-            sql.execute(sql.CLOSE, item=item.id)
-    if turn.project.adaptive:
-        who, gold = turn.seat.annotator_id, item.gold is not None
-        serving.vote_changed(turn.project, who, item.id, item.own_label, label_id, gold=gold)
-
-
-def skip(turn: Turn, *, item: str, **sent: Any) -> None:
-    facts = find_item(turn, item)
-    if is_late(turn, **sent) or not facts.unseen:
-        return
-    if turn.in_round:
+    if request.in_round:
         raise InputError("Items of the qualifying round cannot be skipped.")
-    refuse_unless_offered(turn, facts)
-    Skip.objects.create(annotator_id=turn.seat.annotator_id, item_id=facts.id)
-    let_go(turn, facts)
-    turns.reopen(turn.project.pk, facts.id)
+    refuse_unless_offered(request, state)
+    Skip.objects.create(annotator_id=request.seat.annotator_id, item_id=state.id)
+    let_go(request, state)
+    leases.requeue(request.project.pk, state.id)
 
 
-def undo(turn: Turn, *, item: str, **sent: Any) -> None:
-    """Take back a vote or a skip. The item becomes the current one again."""
-    facts = find_item(turn, item)
-    if is_late(turn, **sent) or facts.unseen:
+def undo(
+    request: QueueRequest, *, item: str, question_ids: Collection[int] | None = None, **sent: Any
+) -> None:
+    """Take back a vote, or only its answers to some questions, or a skip.
+
+    The item becomes the current one again.
+    """
+    state, seat = find_item(request, item), request.seat
+    if is_late(request, **sent) or state.unseen:
         return
-    refuse_if_stopped(turn)
-    if checks.answered_in_round(turn, facts):
+    refuse_if_stopped(request)
+    cast = [] if state.skipped else casting.cast_here(seat.annotator_id, state.id)
+    taken = [question for question in cast if question_ids is None or question in question_ids]
+    if set(taken) & set(casting.answered_in_round(seat.annotator_id, state.id)):
         raise InputError("Answers in the qualifying round are final.")
-    if own(turn, Vote).filter(item=facts.id, source=None).delete()[0]:
-        left = find_item(turn, item).own_label  # an imported vote that theirs had superseded
-        count(turn, facts, left)
-        turn.seat.labelled = max(0, turn.seat.labelled - (left is None))
-        turn.project.mark_changed()
-    own(turn, Skip).filter(item=facts.id).delete()
-    held = [facts.id, *(other for other in turns.held_by(turn.seat) if other != facts.id)]
-    for pushed_out in held[2:]:
-        turns.release(turn.seat, pushed_out)
-    turns.hold(turn.seat, held, turn.now)
+    if taken:
+        write(request, state, dict.fromkeys(taken))
+    if any(not request.questions[question].optional for question in taken):
+        seat.labelled = max(0, seat.labelled - 1)
+    own(request, Skip).filter(item=state.id).delete()
+    leased = [state.id, *(other for other in leases.leased_to(seat) if other != state.id)]
+    for pushed_out in leased[2:]:
+        leases.revoke(seat, pushed_out)
+    leases.lease(seat, leased, request.now)
 
 
-def flag(turn: Turn, *, item: str, comment: str = "", **sent: Any) -> None:
-    """Ask a reviewer to look at the item. A second flag replaces the comment."""
-    facts = find_item(turn, item)
-    if is_late(turn, **sent):
+def flag(request: QueueRequest, *, item: str, comment: str = "", **sent: Any) -> None:
+    """Ask a reviewer to look at the item. Another comment is added to the earlier ones."""
+    state = find_item(request, item)
+    if is_late(request, **sent):
         return
-    if facts.unseen:
-        refuse_unless_offered(turn, facts)
-    Flag.objects.update_or_create(
-        project=turn.project,
-        item_id=facts.id,
-        annotator_id=turn.seat.annotator_id,
-        defaults={"comment": comment},
-    )
+    if state.unseen and not state.own:
+        refuse_unless_offered(request, state)
+    raised = {"item_id": state.id, "annotator_id": request.seat.annotator_id, "comment": comment}
+    if own(request, Flag).filter(item=state.id).count() >= MOST_FLAGS:
+        raise InputError(f"You have flagged this item {MOST_FLAGS} times already.")
+    Flag.objects.filter(**raised).delete()  # the same again only raises it anew
+    Flag.objects.create(project=request.project, **raised)
 
 
-def revisit_skips(turn: Turn) -> None:
-    own(turn, Skip).delete()
-    turn.seat.item_cursor = turn.seat.gold_cursor = 0
-    turn.seat.goal = None
+def unflag(request: QueueRequest, *, item: str, all: bool = False, **sent: Any) -> None:
+    """Take back one's latest flag on the item, or all of them."""
+    flags = own(request, Flag).filter(item=find_item(request, item).id).order_by("-id")
+    if not is_late(request, **sent):
+        for each in flags[: None if all else 1]:
+            each.delete()
 
 
-def is_late(turn: Turn, sender: str = "", sequence: int = 0) -> bool:
+def revisit_skips(request: QueueRequest) -> None:
+    own(request, Skip).delete()
+    request.seat.item_cursor = request.seat.gold_cursor = 0
+    request.seat.goal = None
+
+
+def is_late(request: QueueRequest, sender: str = "", sequence: int = 0) -> bool:
     """Whether this request, or one that its sender made after it, has been here already."""
-    seat = turn.seat
+    seat = request.seat
     if not (sender and sequence):
         return False
     if sender == seat.sender and sequence <= seat.sequence:
@@ -177,63 +193,71 @@ def is_late(turn: Turn, sender: str = "", sequence: int = 0) -> bool:
     return False
 
 
-def find_item(turn: Turn, key: str) -> Facts:
-    found = sql.rows(sql.FACTS_BY_KEY, key=key, **turn.ids)
-    if not (found and (item := Facts(*found[0])).visible):
+def find_item(request: QueueRequest, key: str) -> ItemState:
+    item = ItemState.of(query(sql.ITEM_BY_KEY, key=key, **request.ids))
+    if not (item and item.visible):
         raise InputError(f"The project has no item {key!r}.")
     return item
 
 
-def find_class(turn: Turn, name: str) -> int:
-    if exact := sql.value(sql.CLASS_NAMED, name=name, **turn.ids):
-        return exact
-    for label_class in LabelClass.objects.filter(project=turn.project):
-        if class_key(label_class.name) == class_key(name):
-            return label_class.pk
-    raise InputError(f"{name!r} is not one of the project's classes.")
+def own(request: QueueRequest, table: Any) -> Any:
+    return table.objects.filter(annotator=request.seat.annotator_id)
 
 
-def own(turn: Turn, table: Any) -> Any:
-    return table.objects.filter(annotator=turn.seat.annotator_id)
+def let_go(request: QueueRequest, item: ItemState) -> None:
+    rest = [other for other in leases.leased_to(request.seat) if other != item.id]
+    leases.lease(request.seat, rest, request.now)
 
 
-def let_go(turn: Turn, item: Facts) -> None:
-    rest = [held for held in turns.held_by(turn.seat) if held != item.id]
-    turns.hold(turn.seat, rest, turn.now)
+def was_offered(request: QueueRequest, item: ItemState) -> bool:
+    expired = own(request, ExpiredLease)
+    return item.id in leases.leased_to(request.seat) or expired.filter(item=item.id).exists()
 
 
-def was_offered(turn: Turn, item: Facts) -> bool:
-    return item.id in turns.held_by(turn.seat) or own(turn, Lapse).filter(item=item.id).exists()
-
-
-def refuse_unless_offered(turn: Turn, item: Facts) -> None:
-    if not was_offered(turn, item):
+def refuse_unless_offered(request: QueueRequest, item: ItemState) -> None:
+    if not was_offered(request, item):
         raise InputError(f"The item {item.key!r} was not offered to you.")
 
 
-def refuse_if_stopped(turn: Turn) -> None:
-    if turn.stopped:
+def refuse_if_stopped(request: QueueRequest) -> None:
+    if request.stopped:
         raise InputError("Your labelling in this project is paused. Ask one of its admins.")
 
 
-def refuse_over_budget(turn: Turn, item: Facts) -> None:
+def refuse_unseen_change(
+    request: QueueRequest,
+    item: ItemState,
+    changed: casting.Answers,
+    replaces: Mapping[int, int] | None,
+) -> None:
+    for question, label_id in item.own.items():
+        if replaces is not None and question in changed and replaces.get(question) != label_id:
+            name = request.questions[question].classes.get(label_id)
+            raise InputError(
+                f"You had answered “{name}” in another window. To change that, use History."
+            )
+
+
+def refuse_over_budget(request: QueueRequest, item: ItemState) -> None:
     """A late vote is kept, but not with money that is spent or promised to others."""
-    is_held = turn.seat.held_until and item.id in turns.held_by(turn.seat)
-    left = offers.votes_left(turn)
-    if left is not None and left <= (0 if is_held else turn.held.total()):
+    is_leased = request.seat.leased_until and item.id in leases.leased_to(request.seat)
+    left = request.votes_left()
+    if left is not None and left <= (0 if is_leased else request.leased.total()):
         raise InputError("The project's budget is spent.")
 
 
-def refuse_unless_open(turn: Turn, item: Facts) -> None:
+def refuse_unless_open(request: QueueRequest, item: ItemState) -> None:
     """A script may vote on any item with a free slot. Here a gold item has slots like any other."""
-    refuse_if_stopped(turn)
-    if turn.in_round:
+    refuse_if_stopped(request)
+    if request.in_round:
         raise InputError("Finish the qualifying round first: ask for the next item.")
-    left = offers.votes_left(turn)
-    is_open = turn.has_room(item) and (left is None or left > turn.held.total())
-    if item.gold is not None:
-        is_open = is_open and (finding.more_open_than(turn, 0) or finding.all_gold(turn))
-    elif turn.project.adaptive:
-        is_open = is_open and serving.wants(turn.project, item.id)
-    if not is_open:
+    if item.gold and not request.has_room(item):
+        is_open = casting.fewest_people(item.id) + request.leased[item.id] < request.cap
+        is_open = is_open and (search.more_open_than(request, 0) or search.all_gold(request))
+    else:
+        is_open = request.has_room(item) and (
+            not request.project.adaptive or serving.wants(item.id)
+        )
+    left = request.votes_left()
+    if not is_open or (left is not None and left <= request.leased.total()):
         raise InputError(f"The item {item.key!r} has no free slot. Ask for the next item.")

@@ -1,21 +1,28 @@
+from functools import cache
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import Serializer
 
 from annotations.access import ProjectEndpoint
-from annotations.models import Role
+from annotations.listing import api_query
+from annotations.models import Flag, Role
 from annotations.queue import actions, history
 from annotations.queue.serializers import (
     ActedSerializer,
     HistoryQuerySerializer,
+    ItemKeySerializer,
     NextSerializer,
     OnItemSerializer,
+    OwnFlagSerializer,
     OwnProgressSerializer,
     OwnVotesSerializer,
     RaiseFlagSerializer,
     SentSerializer,
+    UndoSerializer,
+    UnflagSerializer,
     VotedSerializer,
     VoteSerializer,
 )
@@ -23,11 +30,19 @@ from annotations.queue.serializers import (
 TAGS = ["labelling"]
 
 
+@cache
+def parser(serializer: type[Serializer]) -> Serializer:
+    """One for all requests: setting up its fields would be a tenth of a vote's cost."""
+    return serializer()
+
+
 class QueueEndpoint(ProjectEndpoint):
+    """Unlike the others it ignores a spare key, over which no answer should be lost."""
+
     role = Role.ANNOTATOR
 
     def act(self, action: Any, serializer: Any = None) -> dict[str, Any]:
-        given = self.validated(serializer) if serializer else {}
+        given = parser(serializer).run_validation(self.request.data) if serializer else {}
         return actions.act(self.project, self.user, action, **given)
 
 
@@ -42,7 +57,9 @@ class Leave(QueueEndpoint):
     @extend_schema(tags=TAGS, request=SentSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Stop for now. Others can have your items in half a minute."""
-        actions.leave(self.project, self.user, **self.validated(SentSerializer))
+        actions.leave(
+            self.project, self.user, **parser(SentSerializer).run_validation(request.data)
+        )
         return Response(status=204)
 
 
@@ -68,26 +85,41 @@ class Revisit(QueueEndpoint):
 
 
 class Undo(QueueEndpoint):
-    @extend_schema(tags=TAGS, request=OnItemSerializer, responses=ActedSerializer)
+    @extend_schema(tags=TAGS, request=UndoSerializer, responses=ActedSerializer)
     def post(self, request: Request) -> Response:
         """Take back your vote or skip. The item is your current one again."""
-        return Response(self.act(actions.undo, OnItemSerializer))
+        return Response(self.act(actions.undo, UndoSerializer))
 
 
 class Flags(QueueEndpoint):
+    @extend_schema(
+        tags=TAGS, parameters=[ItemKeySerializer], responses=OwnFlagSerializer(many=True)
+    )
+    def get(self, request: Request) -> Response:
+        """Your own flags on an item."""
+        key = api_query(request, ItemKeySerializer)["item"]
+        own = Flag.objects.filter(project=self.project, annotator__user=self.user, item__key=key)
+        return Response(OwnFlagSerializer(own.order_by("id"), many=True).data)
+
     @extend_schema(tags=TAGS, request=RaiseFlagSerializer, responses=ActedSerializer)
     def post(self, request: Request) -> Response:
         """Ask a reviewer to look at the item. You can still vote on it, or skip it."""
         return Response(self.act(actions.flag, RaiseFlagSerializer))
 
 
+class Unflag(QueueEndpoint):
+    @extend_schema(tags=TAGS, request=UnflagSerializer, responses=ActedSerializer)
+    def post(self, request: Request) -> Response:
+        """Take back your latest flag on the item."""
+        return Response(self.act(actions.unflag, UnflagSerializer))
+
+
 class History(QueueEndpoint):
     @extend_schema(tags=TAGS, parameters=[HistoryQuerySerializer], responses=OwnVotesSerializer)
     def get(self, request: Request) -> Response:
         """Your own votes, the newest first."""
-        query = HistoryQuerySerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        return Response(history.own_votes(self.project, self.user, **query.validated_data))
+        query = api_query(request, HistoryQuerySerializer)
+        return Response(history.own_votes(self.project, self.user, **query))
 
 
 class OwnProgress(QueueEndpoint):

@@ -1,30 +1,21 @@
 """The qualifying round, the gold score, and pausing."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import OuterRef, QuerySet, Subquery
-
-from annotations.database import writing
-from annotations.models import Annotator, Gold, Item, LabelClass, Project, Seat, Vote
-from annotations.queue import sql
-from annotations.queue.turns import Facts, Turn
+from annotations.models import Annotator, Item, Project, Seat
+from annotations.queue.requests import ItemState, QueueRequest
+from annotations.votes import casting
+from annotations.votes.lock import locked
 
 FEWEST_CHECKS = 5  # before a score can pause anyone, outside the qualifying round
 SCORED_CHECKS = 50  # the latest, so that a good start does not cover for ever
 JUDGED_EVERY = 5  # votes. A pause straight after a wrong answer would give the gold item away.
 
 
-def checks_of(seat: Seat) -> QuerySet[Vote]:
-    return Vote.objects.filter(annotator=seat.annotator_id, gold_check__isnull=False)
-
-
 def score(seat: Seat) -> tuple[int, int]:
-    """Right answers, and checks. They follow today's gold labels, should one be corrected."""
-    gold = Gold.objects.standing().filter(item=OuterRef("item"))
-    latest = checks_of(seat).filter(id__gt=seat.scored_after).order_by("-id")[:SCORED_CHECKS]
-    answers = latest.values_list("item", "label", Subquery(gold.values("label")[:1]))
-    right = {item: label == truth for item, label, truth in reversed(list(answers)) if truth}
-    return sum(right.values()), len(right)
+    """Right answers, and checks."""
+    return casting.gold_score(seat.annotator_id, after=seat.scored_after, most=SCORED_CHECKS)
 
 
 def falls_short(project: Project, seat: Seat, fewest: int) -> bool:
@@ -34,40 +25,48 @@ def falls_short(project: Project, seat: Seat, fewest: int) -> bool:
     return checked >= fewest and right / checked < project.min_gold_score
 
 
-def after_vote(turn: Turn) -> None:
-    seat = turn.seat
-    if turn.in_round:
-        progress = round_progress(turn)
+def gold_items(project: Project, most: int) -> int:
+    return Item.objects.filter(project=project, has_gold=True)[:most].count()
+
+
+def after_vote(request: QueueRequest) -> None:
+    seat = request.seat
+    if request.in_round:
+        progress = round_progress(request)
         if progress["done"] >= progress["of"]:
-            end_round(turn)
+            end_round(request)
         return
     seat.qualified = True  # a round that is set up later is for newcomers
-    if turn.has_gold and seat.labelled % JUDGED_EVERY == 0 and not seat.paused:
-        seat.paused = falls_short(turn.project, seat, FEWEST_CHECKS)
+    if request.has_gold and seat.labelled % JUDGED_EVERY == 0 and not seat.paused:
+        seat.paused = falls_short(request.project, seat, FEWEST_CHECKS)
 
 
-def round_progress(turn: Turn) -> dict[str, int]:
-    gold = Item.objects.filter(project=turn.project, filled=Item.NO_SLOTS)
+def round_progress(request: QueueRequest) -> dict[str, int]:
     return {
-        "done": checks_of(turn.seat).filter(gold_check=Vote.Check.ROUND).count(),
-        "of": gold[: turn.project.qualifying_items].count(),
+        "done": casting.items_in_round(request.seat.annotator_id),
+        "of": gold_items(request.project, request.project.qualifying_items),
     }
 
 
-def end_round(turn: Turn) -> None:
-    turn.seat.qualified = True
-    turn.seat.paused = falls_short(turn.project, turn.seat, fewest=1)
+def end_round(request: QueueRequest) -> None:
+    request.seat.qualified = True
+    request.seat.paused = falls_short(request.project, request.seat, fewest=1)
 
 
-def answered_in_round(turn: Turn, item: Facts) -> bool:
-    own = Vote.objects.filter(item=item.id, annotator=turn.seat.annotator_id)
-    return own.filter(gold_check=Vote.Check.ROUND).exists()
-
-
-def feedback(item: Facts, label_id: int | None) -> dict[str, Any] | None:
-    if not (truth := LabelClass.objects.filter(pk=item.gold or 0).first()):
+def feedback(
+    request: QueueRequest, item: ItemState, answers: Mapping[int, int | None]
+) -> dict[str, Any] | None:
+    """`label` is the right answer to the first question that has a gold label."""
+    checked = [q for q in request.questions.values() if item.gold.get(q.id) in q.classes]
+    if not checked:
         return None
-    return {"correct": label_id == truth.pk, "label": truth.name}
+    right = {q.key: q.classes[item.gold[q.id]] for q in checked}
+    return {
+        "correct": all(answers.get(q.id) in (item.gold[q.id], None) for q in checked),
+        "label": right[checked[0].key],
+        "answers": right,
+        "answer_ids": {str(q.id): item.gold[q.id] for q in checked},
+    }
 
 
 def paused_annotators(project: Project) -> list[tuple[Annotator, int, int]]:
@@ -78,12 +77,9 @@ def paused_annotators(project: Project) -> list[tuple[Annotator, int, int]]:
 
 def resume(annotator: Annotator) -> None:
     """Let them label again, with a fresh score."""
-    with writing():
-        sql.lock(annotator.project_id)
-        if seat := Seat.objects.filter(annotator=annotator, paused=True).first():
-            newest = checks_of(seat).order_by("id").values_list("id", flat=True).last()
-            seat.paused, seat.scored_after = False, newest or 0
-            seat.save()
+    with locked(annotator.project_id):
+        paused = Seat.objects.filter(annotator=annotator, paused=True)
+        paused.update(paused=False, scored_after=casting.last_check(annotator.pk))
 
 
 def resume_those_who_pass(project: Project) -> None:

@@ -1,29 +1,28 @@
-"""Keep the queue's counts true when something other than a vote changes them."""
+"""The queue's progress, and what it does when something other than a vote changes its slots."""
 
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
-import polars as pl
 from django.contrib.auth.models import User
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q
+from django.dispatch import receiver
 
-from annotations import stored
-from annotations.adaptive import serving
-from annotations.database import LIST_CHUNK, frame, writing
 from annotations.models import (
     Annotator,
-    Flag,
-    Gold,
-    Import,
+    ExpiredLease,
     Item,
-    Job,
-    Lapse,
-    Opening,
     Project,
+    Question,
+    RequeuedItem,
     Seat,
     Skip,
 )
-from annotations.queue import checks, finding, sql, turns
+from annotations.queue import checks, leases, requests, search
+from annotations.queue.adaptive import refresh, serving
+from annotations.queue.adaptive.spending import spending
+from annotations.votes import decisions, slots
+from annotations.votes.lock import lock, locked
 
 
 @dataclass(frozen=True)
@@ -35,93 +34,76 @@ class Progress:
 
 
 def progress(project: Project) -> Progress:
-    items = Item.objects.filter(project=project)
-    if Import.objects.filter(project=project, written=True, visible=False).exists():
-        items = items.visible()  # otherwise the index alone answers
-    levels = dict(items.values_list("filled").annotate(count=Count("*")).order_by())
-    total, cap = sum(levels.values()), project.votes_per_item
+    known, levels = slots.levels(project)
+    total, cap = known + sum(levels.values()), project.votes_per_item
     if project.adaptive:
-        return Progress(total, *serving.progress(project))
-    gold = levels.pop(Item.NO_SLOTS, 0)
+        now = spending(project)
+        to_come = now.needed if now.left is None else min(now.needed, now.left)
+        return Progress(total, now.retired, now.spent, now.spent + to_come)
     return Progress(
         items=total,
-        complete=gold + sum(count for filled, count in levels.items() if filled >= cap),
+        complete=known + sum(count for filled, count in levels.items() if filled >= cap),
         filled=sum(count * min(filled, cap) for filled, count in levels.items()),
-        wanted=(total - gold) * cap,
+        wanted=(total - known) * cap,
     )
 
 
-def recount(project: Project, item_ids: pl.Series | None = None) -> None:
-    """Count the slots of all items, or of these that an import added to. Runs on a worker."""
-    project.refresh_from_db()
-    if item_ids is None:
-        ids = frame(Item.objects.filter(project=project), {"id": stored.ID})["id"]
-    else:
-        gold = Gold.objects.visible().filter(project=project, item__filled__lt=Item.NO_SLOTS)
-        ids = pl.concat([item_ids, frame(gold, {"item_id": stored.ID})["item_id"]])
-    for chunk in ids.unique().sort().to_frame().iter_slices(LIST_CHUNK):
-        listed = ", ".join(map(str, chunk.to_series()))
-        with writing():
-            sql.lock(project.pk)
-            sql.execute(f"{sql.RECOUNT} WHERE i.id IN ({listed})")
-    with writing():
-        sql.lock(project.pk)
-        rewound = {"item_cursor": 0} if item_ids is None else {}  # an import frees no slot
-        Seat.objects.filter(project=project).update(gold_cursor=0, goal=None, **rewound)
+@receiver(slots.recounted)
+def after_recount(project_id: int, freed: bool, **_: Any) -> None:
+    with locked(project_id):
+        rewound = {"item_cursor": 0} if freed else {}
+        Seat.objects.filter(project=project_id).update(gold_cursor=0, goal=None, **rewound)
+    project = Project.objects.get(pk=project_id)
     if project.adaptive:
-        serving.recounted(project, item_ids)
+        refresh.refresh(project)  # new votes on any item change the reliabilities
     else:
         advance_cursors(project)
 
 
+@receiver(decisions.decided)
+def after_decision(question: Question, item_id: int, **_: Any) -> None:
+    project = Project.objects.get(pk=question.project_id)
+    if project.adaptive:
+        serving.rank_again(project, item_id)
+    elif Item.objects.filter(pk=item_id, filled__lt=project.votes_per_item).exists():
+        leases.requeue(project.pk, item_id)
+
+
 def advance_cursors(project: Project) -> None:
     """Pass long stretches of someone's own votes now, and not while they wait for an item."""
-    busy = Q(imported=True) | Q(seat__labelled__gt=finding.WIDEST_SPAN)
+    busy = Q(imported=True) | Q(seat__labelled__gt=search.WIDEST_SPAN)
     for annotator in Annotator.objects.filter(busy, project=project, user__isnull=False):
         assert annotator.user_id
         arrived = False
         while not arrived:
-            with writing():
-                sql.lock(project.pk)
+            with locked(project.pk):
                 Seat.objects.get_or_create(project=project, annotator=annotator)
-                if not (turn := turns.begin(project, annotator.user_id)):
+                if not (request := requests.begin(project, annotator.user_id)):
                     break
-                with suppress(finding.UnfinishedSearchError):
-                    finding.items(turn).in_order()
+                with suppress(search.UnfinishedSearchError):
+                    search.items(request).in_order()
                     arrived = True
-                turn.save()
+                request.save()
 
 
 def forget_deleted_ids() -> None:
     """After a restore, the ids of rows that were deleted can be given out again."""
-    Seat.objects.update(item_cursor=0, opening_cursor=0, gold_cursor=0)
-    for table in (Skip, Lapse, Opening):
+    Seat.objects.update(item_cursor=0, requeued_cursor=0, gold_cursor=0)
+    for table in (Skip, ExpiredLease, RequeuedItem):
         table.objects.exclude(Exists(Item.objects.filter(id=OuterRef("item")))).delete()
 
 
-def recount_job(job: Job) -> None:
-    assert job.project
-    recount(job.project)
-
-
 def settings_changed(project: Project, changed: set[str]) -> None:
-    """Called in the transaction that saves the settings. Each turn notices a new cap by itself."""
+    """Called in the transaction that saves the settings. Each request notices a new cap itself."""
     if changed:
         Seat.objects.filter(project=project).update(goal=None)
     if "min_gold_score" in changed:
         checks.resume_those_who_pass(project)
-    serving.settings_changed(project, changed)
+    refresh.settings_changed(project, changed)
 
 
 def member_left(project: Project, user: User) -> None:
     """Called in the transaction that removes the member."""
-    sql.lock(project.pk)
+    lock(project.pk)
     for seat in Seat.objects.filter(project=project, annotator__user=user):
-        turns.expire(seat)
-
-
-def annotator_merged(old: Annotator, new: Annotator) -> None:
-    """Called before `old` is deleted; its votes are `new`'s already."""
-    sql.lock(old.project_id)
-    for table in (Seat, Skip, Lapse, Flag):
-        table.objects.filter(annotator=old).update(annotator=new)
+        leases.expire(seat)

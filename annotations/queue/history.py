@@ -4,9 +4,10 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from annotations.database import writing
-from annotations.models import Project, Seat, Skip, Vote
-from annotations.queue import counts, offers, sql
+from annotations.models import Project, Seat, Skip
+from annotations.queue import counts, offers, requests
+from annotations.votes import casting, questionnaire
+from annotations.votes.lock import locked
 
 PAGE = 20
 FEWEST_BETWEEN_ESTIMATES = 20  # votes
@@ -14,31 +15,28 @@ FEWEST_BETWEEN_ESTIMATES = 20  # votes
 
 def own_votes(project: Project, user: User, before: int | None) -> dict[str, Any]:
     """The newest first. `older` is the `before` of the next page."""
-    seat = seat_of(project, user)
-    votes = Vote.objects.standing().filter(annotator=seat.annotator_id or 0, source=None)
-    if before:
-        votes = votes.filter(id__lt=before)
-    found = list(votes.select_related("item", "label").order_by("-id")[: PAGE + 1])
-    return {
-        "votes": [
+    found = casting.history(seat_of(project, user).annotator_id or 0, before=before, most=PAGE + 1)
+    questions = questionnaire.of_version(project.pk, project.questions_version)
+    votes = []
+    for each in found[:PAGE]:
+        answers = offers.answers(questions, each.answers)
+        votes.append(
             {
-                "item": offers.shown(project.pk, vote.item.key, vote.item.content),
-                "label": vote.label.name,
-                "cast_at": vote.cast_at,
-                "final": vote.gold_check == Vote.Check.ROUND,
+                "item": offers.shown(project, each.key, each.content) | answers,
+                "label": next(iter(answers["answers"].values()), ""),
+                "answers": answers["answers"],
+                "cast_at": each.cast_at,
+                "final": each.final,
             }
-            for vote in found[:PAGE]
-        ],
-        "older": found[PAGE - 1].pk if len(found) > PAGE else None,
-    }
+        )
+    return {"votes": votes, "older": found[PAGE - 1].place if len(found) > PAGE else None}
 
 
 def own_progress(project: Project, user: User) -> dict[str, int]:
     seat = seat_of(project, user)
     if seat.goal is None or is_due(seat, seat.goal):
         seat.goal = seat.labelled + items_left(project, seat)
-        with writing():
-            sql.lock(project.pk)
+        with locked(project.pk):
             Seat.objects.filter(pk=seat.pk).update(goal=seat.goal, goal_set_at=seat.labelled)
     skipped = Skip.objects.filter(annotator=seat.annotator_id or 0).count()
     return {"labelled": seat.labelled, "goal": seat.goal, "skipped": skipped}
@@ -53,13 +51,16 @@ def is_due(seat: Seat, goal: int) -> bool:
 def items_left(project: Project, seat: Seat) -> int:
     """At most this many, since others may get to them first."""
     whole = counts.progress(project)
-    voted = Vote.objects.filter(annotator=seat.annotator_id or 0, source=None)
-    awaiting_others = voted.filter(item__filled__lt=project.votes_per_item)
     if project.adaptive:
-        return max(0, min(whole.items - seat.labelled, whole.wanted - whole.filled))
-    if not whole.wanted:  # every item is gold
-        return max(0, whole.items - seat.labelled)
-    return max(0, whole.items - whole.complete - awaiting_others.values("item").distinct().count())
+        left = min(whole.items - seat.labelled, whole.wanted - whole.filled)
+    elif not whole.wanted:  # every item is gold
+        left = whole.items - seat.labelled
+    else:
+        answered = casting.awaiting_others(seat.annotator_id or 0, project.votes_per_item)
+        left = whole.items - whole.complete - answered
+    if project.budget is not None:
+        left = min(left, project.budget - requests.spent(project))
+    return max(0, left)
 
 
 def seat_of(project: Project, user: User) -> Seat:

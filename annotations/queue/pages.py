@@ -1,4 +1,5 @@
 from itertools import zip_longest
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -8,8 +9,9 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST, require_safe
 
 from annotations.access import UserRequest, project_page
-from annotations.models import Annotator, Item, Project, Role
+from annotations.models import Annotator, LabelClass, Project, Question, Role
 from annotations.queue import checks
+from annotations.votes.reading import classes_of, visible
 
 DIGITS = list("1234567890")
 
@@ -20,16 +22,27 @@ DIGITS = list("1234567890")
 @gzip_page
 def label(request: UserRequest, project: Project) -> HttpResponse:
     """The page holds no item: its script asks for one, so a prefetch of the page claims nothing."""
-    classes = list(project.classes.all())
+    questions = [
+        {"question": question, **choices_for(list(classes_of(question)))}
+        for question in visible(Question, project)
+    ]
     context = {
         "project": project,
+        "questions": questions,
+        # Letters are typed into a type-ahead, so beside one they are commands only with Alt.
+        "alt": "Alt+" if any(each["many"] for each in questions) else "",
+        "any_keyed": not all(each["many"] for each in questions),
+    }
+    return render(request, "queue/label.html", context)
+
+
+def choices_for(classes: list[LabelClass]) -> dict[str, Any]:
+    return {
         "choices": list(zip_longest(classes, keys_for([each.name for each in classes]))),
         "many": len(classes) > len(DIGITS),
         "terse": all(len(each.name) <= 3 and not each.description for each in classes),
         "described": [each for each in classes if each.description],
-        "has_items": Item.objects.visible().filter(project=project).exists(),
     }
-    return render(request, "queue/label.html", context)
 
 
 def keys_for(names: list[str]) -> list[str]:

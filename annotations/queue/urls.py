@@ -2,6 +2,7 @@ from django.urls import path
 
 from annotations.queue import api as endpoints
 from annotations.queue import pages as views
+from annotations.queue.adaptive.api import ProjectSpending
 
 pages = [
     path("label/", views.label, name="label"),
@@ -15,6 +16,8 @@ api = [
     path("undo/", endpoints.Undo.as_view()),
     path("leave/", endpoints.Leave.as_view()),
     path("flags/", endpoints.Flags.as_view()),
+    path("flags/undo/", endpoints.Unflag.as_view()),
     path("history/", endpoints.History.as_view()),
     path("history/progress/", endpoints.OwnProgress.as_view()),
+    path("spending/", ProjectSpending.as_view()),
 ]

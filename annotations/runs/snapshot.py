@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from aggregator.votes import Votes
-from annotations import stored
-from annotations.models import Annotator, Decision, Gold, Item, Project, Vote
+from annotations.models import Annotator, Item, Question
+from annotations.votes import reading
 
 
 @dataclass(frozen=True)
@@ -16,40 +16,39 @@ class Snapshot:
 
     items: pl.DataFrame  # item_id, item
     classes: pl.DataFrame  # label_id, label
-    annotators: pl.DataFrame  # as stored.annotators: the people and classifiers not excluded
+    annotators: pl.DataFrame  # as reading.annotators: the people and classifiers not excluded
     clusterings: pl.DataFrame  # likewise
-    rows: pl.DataFrame  # as stored.votes, with those of excluded annotators
-    gold: pl.DataFrame  # item_id, label_id
-    decisions: pl.DataFrame  # item_id, label_id; `votes.gold` holds these too
+    rows: pl.DataFrame  # as reading.votes and reading.memberships, of excluded annotators too
+    gold: pl.DataFrame  # item_id, label_id; `votes.gold` holds the decisions too
     votes: Votes
 
 
-def take_snapshot(project: Project) -> Snapshot:
+def take_snapshot(question: Question) -> Snapshot:
     while True:
-        imports = stored.visible_imports(project)
-        snapshot = read(project, imports)
+        imports = reading.visible_imports(question.project_id)
+        snapshot = read(question, imports)
         # An import that was undone meanwhile may have been read in part.
-        if set(imports) <= set(stored.visible_imports(project)):
+        if set(imports) <= set(reading.visible_imports(question.project_id)):
             return snapshot
 
 
-def read(project: Project, imports: list[int]) -> Snapshot:
-    rows = stored.votes(Vote.objects.filter(project=project), imports)
-    gold = stored.gold(Gold.objects.filter(project=project), imports)
-    decisions = stored.decisions(Decision.objects.filter(project=project))
-    items = stored.items(Item.objects.filter(project=project), imports)
-    classes = stored.classes(project)
-    included = stored.annotators(project).filter(~pl.col("excluded")).sort("worker")
+def read(question: Question, imports: list[int]) -> Snapshot:
+    project = question.project_id
+    rows, members = reading.votes(question, imports), reading.memberships(project, imports)
+    gold, decisions = reading.gold(question, imports), reading.decisions(question)
+    items = reading.items(reading.visible(Item, project, imports))
+    classes = reading.classes(question)
+    included = reading.annotators(project, imports).filter(~pl.col("excluded")).sort("worker")
     annotators = included.filter(pl.col("kind") != Annotator.Kind.CLUSTERING.value)
     clusterings = included.filter(pl.col("kind") == Annotator.Kind.CLUSTERING.value)
 
-    cast = encode(rows, item_id=items, annotator_id=annotators, label_id=classes)
+    label = question.of_kind.encode(pl.col("label_id"), classes["label_id"])
+    cast = encode(rows, label, item_id=items, annotator_id=annotators)
     cluster = pl.col("cluster").rank("dense").over("annotator_id").cast(pl.Int32) - 1
-    members = rows.drop_nulls("cluster").with_columns(cluster)
-    members = encode(members, "cluster", item_id=items, annotator_id=clusterings)
+    grouped = encode(members, cluster, item_id=items, annotator_id=clusterings)
     known = np.full(len(items), -1, dtype=np.int32)
     for labels in (gold, decisions):
-        coded = encode(labels, item_id=items, label_id=classes)
+        coded = encode(labels, label, item_id=items)
         known[coded["item_id"].to_numpy()] = coded["label_id"].to_numpy()
 
     votes = Votes.from_codes(
@@ -60,15 +59,16 @@ def read(project: Project, imports: list[int]) -> Snapshot:
         annotator=cast["annotator_id"].to_numpy(),
         label=cast["label_id"].to_numpy(),
         clusterings=clusterings["worker"].to_list(),
-        cluster_item=members["item_id"].to_numpy(),
-        clustering=members["annotator_id"].to_numpy(),
-        cluster=members["cluster"].to_numpy(),
+        cluster_item=grouped["item_id"].to_numpy(),
+        clustering=grouped["annotator_id"].to_numpy(),
+        cluster=grouped["cluster"].to_numpy(),
         gold=known,
     )
-    return Snapshot(items, classes, annotators, clusterings, rows, gold, decisions, votes)
+    rows = pl.concat([rows, members.drop("cluster")], how="diagonal")
+    return Snapshot(items, classes, annotators, clusterings, rows, gold, votes)
 
 
-def encode(rows: pl.DataFrame, *kept: str, **lists: pl.DataFrame) -> pl.DataFrame:
+def encode(rows: pl.DataFrame, *others: pl.Expr, **lists: pl.DataFrame) -> pl.DataFrame:
     """Replace each named id by its place in its list, and drop the rows whose id is not there."""
     codes = [
         pl.col(name).replace_strict(
@@ -76,4 +76,4 @@ def encode(rows: pl.DataFrame, *kept: str, **lists: pl.DataFrame) -> pl.DataFram
         )
         for name, listed in lists.items()
     ]
-    return rows.select(*codes, *kept).drop_nulls()
+    return rows.select(*codes, *others).drop_nulls()

@@ -1,37 +1,20 @@
-"""The Celery application. A message carries a job's id alone: its database row is the truth."""
+"""What a worker process starts from."""
 
 import os
+from importlib import import_module
 from typing import Any
 
-from celery import Celery, signals
-from django.conf import settings
+from celery import signals
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "annotations.site.settings"
-
-app = Celery("tallyard")
-app.conf.update(
-    broker_url=settings.BROKER_URL,
-    broker_connection_max_retries=None,
-    broker_connection_retry_on_startup=True,
-    task_ignore_result=True,
-    task_publish_retry=False,
-    worker_enable_remote_control=False,
-    worker_prefetch_multiplier=1,
-)
-if settings.BROKER_URL.startswith("sqla"):
-    from kombu.transport.sqlalchemy import Transport
-
-    # As a transport option this would be handed to SQLAlchemy, which rejects it.
-    Transport.polling_interval = 0.05
-else:
-    app.conf.broker_transport_options = {"socket_connect_timeout": 2, "socket_timeout": 10}
+app = import_module("annotations.jobs.broker").app  # it reads the settings that were just named
 
 
 @app.task(name="perform")
-def perform(job_id: int) -> None:
-    from annotations.jobs import performing
+def run_job(job_id: int) -> None:
+    from annotations.jobs import worker
 
-    performing.perform(job_id)
+    worker.run_job(job_id)
 
 
 @signals.setup_logging.connect
@@ -41,6 +24,6 @@ def keep_django_logging(**_: Any) -> None:
 
 @signals.celeryd_after_setup.connect
 def prepare_worker(instance: Any, **_: Any) -> None:
-    from annotations.jobs import upkeep
+    from annotations.site import upkeep
 
     upkeep.start(queues=list(instance.app.amqp.queues.consume_from))

@@ -1,18 +1,9 @@
-from datetime import timedelta
-
 from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
-from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
-from annotations.models import Queue, WorkerPulse
-
-SILENCE = timedelta(seconds=20)
-
-
-def served_queues() -> set[str]:
-    recent = WorkerPulse.objects.filter(seen_at__gt=timezone.now() - SILENCE)
-    return set(recent.values_list("queue", flat=True))
+from annotations.jobs.recovery import served_queues
+from annotations.models import Queue
 
 
 @never_cache

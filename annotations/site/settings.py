@@ -27,7 +27,7 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_REDIRECT_EXEMPT = ["^health/$"]
 
 INSTALLED_APPS = [
-    "annotations",
+    "annotations.site.features.Features",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -51,7 +51,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "annotations.site.faults.FaultMiddleware",
+    "annotations.faults.FaultMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotations.site.urls"
@@ -70,6 +70,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.contrib.humanize.templatetags.humanize",
                 "annotations.templatetags.figures",
+                "annotations.templatetags.results",
             ],
         },
     }
@@ -89,6 +90,8 @@ if database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;"
         "PRAGMA cache_size=-16000; PRAGMA journal_size_limit=67108864",
     }
+else:
+    database.setdefault("OPTIONS", {}).setdefault("prepare_threshold", 1)  # see `plain_cursor`
 DATABASES = {"default": {**database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -151,7 +154,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "annotations.site.negotiation.AnyAccept",
-    "EXCEPTION_HANDLER": "annotations.site.faults.api_error",
+    "EXCEPTION_HANDLER": "annotations.faults.api_error",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Tallyard",

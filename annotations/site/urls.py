@@ -4,7 +4,6 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from annotations.accounts import urls as accounts
-from annotations.adaptive import urls as adaptive
 from annotations.dashboard import urls as dashboard
 from annotations.exports import urls as exports
 from annotations.imports import urls as imports
@@ -15,7 +14,7 @@ from annotations.review import urls as review
 from annotations.runs import urls as runs
 from annotations.site.health import health
 
-FEATURES = [queue, projects, people, imports, runs, dashboard, review, exports, adaptive]
+FEATURES = [queue, projects, people, imports, runs, dashboard, review, exports]
 
 urlpatterns = [
     path("api/projects/<int:project_id>/", include([url for f in FEATURES for url in f.api])),
@@ -23,7 +22,6 @@ urlpatterns = [
     *accounts.site,
     *projects.site,
     *people.site,
-    *imports.site,
     path("api/schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="api-docs"),
     path("health/", health, name="health"),

@@ -1,113 +1,80 @@
-// Turns keys, taps and the type-ahead into calls of `actions`.
+// Turns keys and taps into calls of `actions`.
 
 import { withStorage } from "./label-outbox.js";
+import { questions, several } from "./label-questions.js";
 import { byId } from "./label-stage.js";
 
 const LETTERS = { u: "undo", s: "skip", f: "flag", p: "play", h: "history", i: "guide", "?": "guide" };
+const AMONG_QUESTIONS = { Enter: "save", ArrowUp: "previous", ArrowDown: "following", Backspace: "unpick" };
 const KEYS_OFF = "tallyard:single-keys-off";
-
-const list = byId("choices");
-const search = byId("search");
-export const choices = [...list.children];
+const DOUBLE_TAP_MS = 400;
+const typesClasses = questions.some(({ search }) => search); // then a letter alone is never a command
 
 // By what the key says, else by where it is, so that French and Russian keyboards work too.
 function keyOf({ key, code }) {
-  if (/^[a-z0-9?/]$/i.test(key)) return key.toLowerCase();
-  return (key.length === 1 && /^(?:Digit|Key)(.)$/.exec(code)?.[1].toLowerCase()) || key;
+  if (/^[a-z0-9?]$/i.test(key)) return key.toLowerCase();
+  return ((key.length === 1 || key === "Dead") && /^(?:Digit|Key)(.)$/.exec(code)?.[1].toLowerCase()) || key;
 }
 
-export function connect(actions) {
+export function connect(actions, sheet) {
   const singleKeys = byId("single-keys");
   singleKeys.checked = !withStorage((storage) => storage.getItem(KEYS_OFF));
   singleKeys.addEventListener("change", () => withStorage((storage) => storage.setItem(KEYS_OFF, singleKeys.checked ? "" : "1")));
-  const narrow = search && typeAhead();
+  let lastTap = {};
 
-  function choose(choice) {
-    if (!actions.answer(choice.value)) return;
+  function choose(question, choice) {
+    if (!actions.pick(question, +choice.dataset.id)) return;
     choice.animate([{ background: "var(--accent-soft)", borderColor: "var(--accent)", offset: 0 }], 350);
-    if (search) narrow((search.value = ""));
   }
 
-  byId("desk").addEventListener("click", ({ target, pointerType }) => {
+  byId("desk").addEventListener("click", ({ target, detail, timeStamp }) => {
     const button = target.closest("button");
-    if (button && pointerType === "mouse") restoreFocus(); // or Space would press the button again
-    if (button?.dataset.action) actions[button.dataset.action]();
-    else if (choices.includes(button)) choose(button);
+    if (!button) return;
+    if (detail) { // by mouse or finger, where the second of a double tap would meet the next item
+      restoreFocus(sheet); // or Space would press the button again
+      if (button === lastTap.button && timeStamp - lastTap.timeStamp < DOUBLE_TAP_MS) return;
+      lastTap = { button, timeStamp };
+    }
+    const question = questions.find(({ choices }) => choices.includes(button));
+    if (question) choose(question, button);
+    else actions[button.dataset.action]?.();
   });
 
+  for (const question of questions) {
+    question.section.addEventListener("focusin", () => question === sheet.active || actions.turnTo(question));
+  }
+
   function commandFor(event) {
-    const key = keyOf(event);
-    const typing = event.target === search;
-    if (event.ctrlKey || event.metaKey) return key === "z" && !event.shiftKey && !search?.value && actions.undo;
-    if (event.altKey || typing || !singleKeys.checked) return null;
-    if (key === "/" && search) return () => search.focus();
+    const [key, { search, choices }] = [keyOf(event), sheet.active];
+    if (event.ctrlKey || event.metaKey) return key === "z" && !event.altKey && !event.shiftKey && !search?.value && actions.undo;
+    if (event.altKey) return typesClasses && !search?.value && actions[LETTERS[key]];
+    if (key.startsWith("Page") && event.target === search) return () => byId("item").scrollBy(0, (key === "PageUp" ? -0.8 : 0.8) * byId("item").clientHeight);
+    const pressesButton = event.target.closest("button, a, summary, audio") && ["Enter", " "].includes(event.key);
+    if (pressesButton) return null;
+    if (several && key in AMONG_QUESTIONS && !search?.value) return actions[AMONG_QUESTIONS[key]];
+    if (search && event.key.length === 1 && event.key !== " ") search.focus(); // and the letter lands there
+    if (search || !singleKeys.checked) return null;
     const choice = choices.find((each) => each.getAttribute("aria-keyshortcuts") === key);
-    return choice ? () => choose(choice) : actions[LETTERS[key]];
+    return choice ? () => choose(sheet.active, choice) : !typesClasses && actions[LETTERS[key]];
   }
 
   document.addEventListener("keydown", (event) => {
     if (event.key === "Tab") delete byId("item").dataset.quiet;
-    const command = event.key && !document.querySelector("dialog[open]") && commandFor(event);
+    if (!event.key || event.defaultPrevented || event.isComposing || document.querySelector("dialog[open]")) return;
+    const command = commandFor(event);
     if (command || (event.repeat && event.key === "Enter")) event.preventDefault();
     if (command && !event.repeat) command(); // a key that is held down labels one item
   });
-  restoreFocus();
+  for (const dialog of document.querySelectorAll("dialog")) {
+    dialog.addEventListener("close", () => byId("proceed") === document.activeElement || restoreFocus(sheet));
+  }
+  restoreFocus(sheet);
 }
 
 // Where the keyboard is of most use: in the type-ahead, else in the item, to scroll it.
-export function restoreFocus() {
-  const frame = byId("item");
+export function restoreFocus({ active: { search, section } }) {
+  if (several) section.scrollIntoView({ block: "nearest" });
   if (search && matchMedia("(hover: hover)").matches) return search.focus(); // a phone's keyboard would hide the item
-  frame.dataset.quiet = ""; // the ring is for those who tab to it
-  frame.focus();
-}
-
-function typeAhead() {
-  const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
-  const entries = choices.map((choice, index) => {
-    choice.id = `choice-${index}`;
-    return { choice, name: plain(choice.value), text: plain(choice.textContent) };
-  });
-  let matches = choices;
-  let active = null;
-
-  function activate(choice) {
-    active?.removeAttribute("aria-selected");
-    active = choice;
-    search.setAttribute("aria-activedescendant", choice?.id ?? "");
-    choice?.setAttribute("aria-selected", "true");
-    choice?.scrollIntoView({ block: "nearest" });
-  }
-
-  function narrow(typed) {
-    const query = plain(typed);
-    const words = query.split(/\s+/);
-    const rank = ({ choice, name, text }) =>
-      [
-        choice.value === typed.trim(),
-        name === query,
-        name.startsWith(query),
-        words.every((word) => ` ${name}`.includes(` ${word}`)),
-        words.every((word) => name.includes(word)),
-        words.every((word) => text.includes(word)),
-      ].indexOf(true);
-    const ranked = entries.map((entry) => [rank(entry), entry.choice]).filter(([place]) => place >= 0);
-    matches = ranked.sort((a, b) => a[0] - b[0]).map(([, choice]) => choice);
-    list.replaceChildren(...matches);
-    list.scrollTop = 0;
-    byId("no-match").hidden = matches.length > 0;
-    activate(query ? matches[0] : null);
-  }
-
-  search.addEventListener("input", () => narrow(search.value));
-  search.addEventListener("keydown", (event) => {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.isComposing || !(step || ["Enter", "Escape"].includes(event.key))) return;
-    event.preventDefault();
-    if (step) activate(matches[Math.max(0, Math.min(matches.length - 1, matches.indexOf(active) + step))]);
-    else if (event.key === "Enter") active?.click();
-    else if (search.value) narrow((search.value = ""));
-    else search.blur();
-  });
-  return narrow;
+  byId("item").dataset.quiet = ""; // the ring is for those who tab to it
+  byId("item").focus();
 }

@@ -1,7 +1,7 @@
 // The instructions, the flag's comment and the annotator's history.
 
 import { withStorage } from "./label-outbox.js";
-import { byId, element } from "./label-stage.js";
+import { byId, element, glimpse } from "./label-stage.js";
 
 for (const dialog of [byId("guide"), byId("history")]) {
   dialog.addEventListener("click", ({ target, clientX: x, clientY: y }) => {
@@ -17,27 +17,33 @@ export function showGuideOnce(store) {
   byId("guide").showModal();
 }
 
-export function askForFlag({ canSkip }, flagged) {
+export function askForFlag(outbox, item, { canSkip }, chosen) {
   const dialog = byId("flagging");
   const comment = byId("comment");
   comment.value = "";
   byId("flag-and-skip").hidden = !canSkip;
+  const showOwn = (flags) => {
+    byId("flagged").hidden = byId("unflag").hidden = !flags.length;
+    byId("own-flags").replaceChildren(...flags.map((flag) => element("li", { dir: "auto" }, flag.comment || "(no comment)")));
+  };
+  showOwn([]);
+  outbox.get(`flags/?${new URLSearchParams({ item: item.key })}`).then(showOwn, () => {});
   comment.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
     dialog.querySelector("button").click();
   };
   dialog.onsubmit = ({ submitter }) => {
-    if (submitter.value) flagged(comment.value, submitter.value === "skip");
+    if (submitter.value) chosen(submitter.value, comment.value);
   };
   dialog.showModal();
 }
 
-function preview({ key, content, fields }) {
-  const picture = fields.find((field) => field.type === "image");
-  const text = fields.filter((field) => field.type !== "image").map((field) => content[field.name]).join(" · ");
-  const words = element("span", { dir: "auto" }, (text || (picture ? "" : key)).slice(0, 200));
-  return element("span", { className: "glimpse" }, picture ? element("img", { src: picture.url, alt: key, loading: "lazy" }) : "", words);
+function preview(item) {
+  const picture = item.fields.find((field) => field.type === "image");
+  const words = picture && glimpse(item) === item.key ? "" : glimpse(item).slice(0, 200);
+  const image = picture ? element("img", { src: picture.url, alt: item.key, loading: "lazy" }) : "";
+  return element("span", { className: "glimpse" }, image, element("span", { dir: "auto" }, words));
 }
 
 function row(vote, revise) {
@@ -48,7 +54,7 @@ function row(vote, revise) {
     byId("history").close();
     revise(vote);
   };
-  const parts = [preview(vote.item), element("span", { className: "badge", dir: "auto" }, vote.label), element("time", {}, time)];
+  const parts = [preview(vote.item), element("span", { className: "badge", dir: "auto" }, Object.values(vote.answers).join(" · ")), element("time", {}, time)];
   return element("li", {}, element("button", { onclick, disabled: vote.final }, ...parts));
 }
 

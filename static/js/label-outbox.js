@@ -1,5 +1,6 @@
 // Sends an annotator's requests one at a time, in order, until the server has answered each.
-// They wait in localStorage, so that even closing the tab loses none.
+// They wait in localStorage, so that even closing the tab loses none. So does the list of those
+// that were refused, until the annotator has dismissed it.
 
 const TIMEOUT_MS = 10_000;
 const RETRY_MS = [300, 1000, 2000, 4000];
@@ -26,6 +27,7 @@ export class Outbox {
       Object.keys(storage).filter((name) => name.startsWith(`${store}unsent:`)).map((name) => JSON.parse(storage[name])),
     );
     this.pending = (stored ?? []).sort((a, b) => a.at - b.at || a.body.sequence - b.body.sequence);
+    this.refused = this.#storedRefusals();
     addEventListener("online", () => this.#wake());
     addEventListener("pagehide", () => this.#post("leave", { sender: this.#sender }, { keepalive: true }).catch(() => {}));
     addEventListener("beforeunload", (event) => this.trouble === "unreachable" && this.unsaved && event.preventDefault());
@@ -35,12 +37,27 @@ export class Outbox {
     return this.pending.filter((request) => request.path !== "next").length;
   }
 
-  send(path, body = {}, item = null) {
-    const request = { path, item, at: Date.now(), body: { ...body, sender: this.#sender, sequence: ++this.#sequence } };
+  // `extra.what` names the request, should it be refused.
+  send(path, body = {}, extra = {}) {
+    const request = { path, ...extra, at: Date.now(), body: { ...body, sender: this.#sender, sequence: ++this.#sequence } };
     this.pending.push(request);
     if (path !== "next") withStorage((storage) => storage.setItem(this.#name(request), JSON.stringify(request)));
     this.#drain();
+    return request;
+  }
+
+  forgetRefusals() {
+    this.#keepRefusals([]);
     this.changed();
+  }
+
+  #storedRefusals() {
+    return withStorage((storage) => JSON.parse(storage.getItem(`${this.store}refused`))) ?? [];
+  }
+
+  #keepRefusals(lines) {
+    this.refused = lines;
+    withStorage((storage) => storage.setItem(`${this.store}refused`, JSON.stringify(lines)));
   }
 
   async get(path) {
@@ -66,6 +83,10 @@ export class Outbox {
       const request = this.pending[0];
       const answer = await this.#deliver(request);
       this.pending.shift();
+      if (answer.refusal && request.body.item) {
+        const line = `${request.what ?? `Your answer for “${request.body.item}”`}. ${answer.refusal}`;
+        this.#keepRefusals([...new Set([...this.#storedRefusals(), ...this.refused, line])]); // another window may have its own
+      }
       withStorage((storage) => storage.removeItem(this.#name(request)));
       this.answered(request, answer);
       this.changed();

@@ -34,10 +34,16 @@ function media(field, given) {
   const player = type === "image" ? image(field) : element("audio", { src: url, controls: true, preload: "auto", ariaLabel: name });
   const link = { href: url, target: "_blank", rel: "noreferrer", title: "Open at full size" };
   const shown = type === "image" ? element("a", link, player) : player;
-  player.addEventListener("error", () => {
-    shown.replaceWith(element("p", { className: "notice warning" }, `This ${type} could not be loaded: ${given}`));
-  });
+  const retry = element("button", { className: "button small retry", onclick: () => (player.src = url) }, "Try again");
+  const notice = element("p", { className: "notice warning" }, `This ${type} could not be loaded: ${given} `, retry);
+  player.addEventListener("error", () => shown.replaceWith(notice));
+  player.addEventListener(type === "image" ? "load" : "loadedmetadata", () => notice.replaceWith(shown));
   return shown;
+}
+
+// An item in a few words.
+export function glimpse({ key, content, fields }) {
+  return fields.filter((field) => field.type !== "image").map((field) => content[field.name]).join(" · ") || key;
 }
 
 function build({ key, content, fields }) {
@@ -74,15 +80,23 @@ export class Stage {
     return Math.min(86_400, Math.max(0, Math.round(performance.now() - this.#since) / 1000));
   }
 
+  // Returns whether the item is another than before.
   show(item, ahead) {
     const wanted = [item, ...ahead].filter(Boolean);
     this.#built = new Map(wanted.map((each) => [each.key, this.#built.get(each.key) ?? build(each)]));
-    if (item?.key === this.item?.key) return;
+    if (item?.key === this.item?.key) return false;
     this.item = item ?? null;
     this.#frame.replaceChildren(...(item ? [this.#built.get(item.key)] : []));
     this.#frame.scrollTop = 0;
     this.#since = performance.now();
     if (this.#listening) this.togglePlay();
+    this.retryMedia();
+    return true;
+  }
+
+  // Whatever failed may load now, if it was the network that was down.
+  retryMedia() {
+    for (const sheet of this.#built.values()) sheet.querySelectorAll(".retry").forEach((button) => button.onclick());
   }
 
   togglePlay() {

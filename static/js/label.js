@@ -1,29 +1,33 @@
 // The labelling page. It shows the server's last offer, with the requests still on their way
 // applied to it, so a key press needs no round trip and the server always has the last word.
 
-import { choices, connect, restoreFocus } from "./label-controls.js";
+import { connect, restoreFocus } from "./label-controls.js";
 import { askForFlag, showGuideOnce, showHistory } from "./label-dialogs.js";
-import { Outbox } from "./label-outbox.js";
-import { Stage, byId, counted, element, setText } from "./label-stage.js";
+import { Outbox, withStorage } from "./label-outbox.js";
+import { Sheet, describe, questions, several } from "./label-questions.js";
+import { Stage, byId, glimpse, setText } from "./label-stage.js";
+import { drawRest, drawSaving, drawTally, remark } from "./label-status.js";
 
 const POLL_MS = { wait: 3000, finished: 15_000, paused: 15_000 };
 const SETTLE_MS = 500; // after an item was replaced unasked, a key press was meant for the old one
 const PROGRESS_EVERY = 20;
 
 const desk = byId("desk");
+const RELOADED = `${desk.dataset.store}reloaded`;
 const stage = new Stage();
+const sheet = new Sheet();
 const outbox = new Outbox(desk.dataset, { answered, changed: draw });
-const steps = []; // what undo can take back: {item, label, before}; a skip has no label
+let steps = []; // what undo can take back: {request, back}, where `back` sends the opposite
 let offer = null;
 let progress = null;
-let aside = null; // in the queue's place: an answer to revise, or one from the qualifying round
+let aside = null; // in the queue's place: an item to revise, or one from the qualifying round
 let heardAt = 0;
 let replacedAt = -SETTLE_MS;
 
 function queued() {
   let items = [offer?.item, offer?.upcoming].filter(Boolean);
   for (const { path, body, item } of outbox.pending) {
-    if (path !== "flags") items = items.filter(({ key }) => key !== body.item);
+    if (!path.startsWith("flags")) items = items.filter(({ key }) => key !== body.item);
     if (path === "undo") items.unshift(item);
   }
   return items;
@@ -31,72 +35,112 @@ function queued() {
 
 const canAnswer = () => Boolean(stage.item) && !aside?.inRound;
 const canSkip = () => canAnswer() && !aside && !offer?.round;
+const isSettled = () => canAnswer() && performance.now() - replacedAt > SETTLE_MS;
 
-function act(path, item, details, said) {
-  byId("remark").hidden = true;
+// `said` is shown at once, and `what` names the request if it is refused.
+function act(path, item, details, { said, what, back }) {
+  remark("");
   setText(byId("last"), said);
-  outbox.send(path, { item: item.key, ...details }, path === "undo" ? item : null);
+  const extra = { item: path === "undo" ? item : null, what: `${what} “${glimpse(item).slice(0, 60)}”` };
+  const request = outbox.send(path, { item: item.key, ...details }, extra);
+  if (back) steps.push({ request, back });
+  draw();
+}
+
+function vote(item, answers, replaces, { said, back, seconds }) {
+  act("votes", item, { answer_ids: answers, replaces, seconds }, { said, back, what: `“${describe(answers)}” for` });
+}
+
+function save() {
+  const { item, seconds } = stage;
+  const [answers, before, revising] = [{ ...sheet.answers }, item.answer_ids, Boolean(aside)];
+  aside = offer?.round && !aside ? { item, inRound: true } : null;
+  const blank = Object.fromEntries(questions.map(({ id }) => [id, null]));
+  const added = { question_ids: questions.map(({ id }) => +id).filter((id) => !before[id]) };
+  const back = revising
+    ? () => vote(item, { ...blank, ...before }, answers, { said: `Changed back to ${describe(before)}` })
+    : () => act("undo", item, added, { said: `Undone: ${describe(answers)}`, what: "The undo for" });
+  vote(item, answers, before, { said: `${revising ? "Changed to" : "Last answer:"} ${describe(answers)}`, back: !aside && back, seconds });
+}
+
+function withSheet(change) {
+  if (!canAnswer()) return;
+  change();
+  draw();
+  restoreFocus(sheet);
 }
 
 const actions = {
-  answer(label) {
-    if (!canAnswer() || performance.now() - replacedAt < SETTLE_MS) return false;
-    const { item, seconds } = stage;
-    const before = aside?.label;
-    aside = offer?.round && !aside ? { item, label, inRound: true } : null;
-    if (!aside) steps.push({ item, label, before });
-    act("votes", item, { label, seconds }, `${before ? "Changed to" : "Last answer:"} ${label}`);
+  pick(question, classId) {
+    if (!isSettled()) return false;
+    if (sheet.pick(question, classId) && !(several && aside)) save();
+    if (several) withSheet(() => {});
     return true;
   },
+  save() {
+    if (!isSettled()) return;
+    const [missing] = sheet.lacking;
+    if (missing && !sheet.active.optional) remark("Answer each question that is not optional.");
+    withSheet(() => (missing ? (sheet.active = missing) : save()));
+  },
+  previous: () => withSheet(() => sheet.move(-1)),
+  following: () => withSheet(() => sheet.move(1)),
+  unpick: () => withSheet(() => sheet.unpick()),
+  turnTo(question) {
+    sheet.active = question;
+    draw();
+  },
   skip() {
-    if (!canSkip()) return;
-    steps.push({ item: stage.item });
-    act("skips", stage.item, {}, "Skipped");
+    if (!canSkip() || !isSettled()) return;
+    const { item } = stage;
+    const back = () => act("undo", item, {}, { said: "Undone: skip", what: "The undo for" });
+    act("skips", item, {}, { said: "Skipped", what: "The skip of", back });
   },
   undo() {
-    if (aside || !steps.length) return;
-    const { item, label, before } = steps.pop();
-    if (before) act("votes", item, { label: before }, `Changed back to ${before}`);
-    else act("undo", item, {}, `Undone: ${label ?? "skip"}`);
+    if (sheet.started && canAnswer()) actions.unpick();
+    else if (!aside) steps.pop()?.back();
   },
   flag() {
     const { item } = stage;
     if (!item) return;
-    askForFlag({ canSkip: canSkip() }, (comment, skip) => {
-      act("flags", item, { comment }, "Flagged for a reviewer");
-      if (skip && stage.item?.key === item.key) actions.skip();
+    const unflag = (all) => act("flags/undo", item, { all }, { said: "The flag is taken back", what: "Taking back the flag on" });
+    askForFlag(outbox, item, { canSkip: canSkip() }, (choice, comment) => {
+      if (choice === "unflag") return unflag(true);
+      const what = comment ? `The flag “${comment}” on` : "The flag on";
+      act("flags", item, { comment }, { said: "Flagged for a reviewer", what, back: () => unflag(false) });
+      if (choice === "skip" && stage.item?.key === item.key) actions.skip();
     });
   },
   history() {
-    showHistory(outbox, ({ item, label }) => {
-      aside = { item, label };
+    showHistory(outbox, ({ item }) => {
+      aside = { item };
+      sheet.reset(item.answer_ids);
       draw();
     });
   },
   proceed() {
     aside = null;
     draw();
-    restoreFocus();
+    restoreFocus(sheet);
   },
   revisit() {
     progress.skipped = 0;
     outbox.send("skips/revisit");
+    draw();
   },
+  dismiss: () => outbox.forgetRefusals(),
   guide: () => byId("guide").showModal(),
   play: () => stage.togglePlay(),
 };
 
-function remark(text) {
-  setText(byId("remark"), text);
-  byId("remark").hidden = false;
-}
-
-function answered({ path, body }, { reply, refusal }) {
+function answered(request, { reply, refusal }) {
+  const { path, body } = request;
   heardAt = Date.now();
+  stage.retryMedia();
   const isAside = aside?.inRound && path === "votes" && aside.item.key === body.item;
   if (isAside) aside = reply?.feedback ? { ...aside, feedback: reply.feedback } : null;
   if (refusal) {
-    remark(`That was not saved. ${refusal} If the project has changed, reload this page.`);
+    steps = steps.filter((step) => step.request !== request);
     setText(byId("last"), "");
     if (path !== "next") ask();
     return;
@@ -109,6 +153,15 @@ function answered({ path, body }, { reply, refusal }) {
   }
   const milestone = offer.labelled !== before?.labelled && (offer.labelled % PROGRESS_EVERY === 0 || offer.labelled > progress?.goal);
   if (offer.state !== before?.state || milestone || (!offer.item && path !== "next")) loadProgress();
+  // Between items, so that the classes never change under someone's hand.
+  const between = (path !== "next" || !stage.item || outbox.refused.length) && !aside && !sheet.started && !outbox.unsaved;
+  if (offer.questions_version !== desk.dataset.version && between && !document.querySelector("dialog[open]")) reload();
+}
+
+function reload() {
+  replacedAt = Infinity;
+  withStorage((storage) => storage.setItem(RELOADED, "1"));
+  location.reload();
 }
 
 async function loadProgress() {
@@ -122,52 +175,25 @@ function ask() {
 
 function draw() {
   const items = queued();
-  stage.show(aside?.item ?? items[0], items);
-  drawRest();
-  drawTally();
-  drawSaving();
-  drawMode();
-  const enabled = { undo: steps.length > 0 && !aside, skip: canSkip(), flag: Boolean(stage.item) };
-  for (const [id, can] of Object.entries(enabled)) byId(id).ariaDisabled = !can;
-  byId("choices").ariaDisabled = !canAnswer();
-}
-
-function drawRest() {
-  const waiting = !offer || offer.item || outbox.unsaved;
-  const state = stage.item ? "item" : !waiting ? offer.state : outbox.trouble ? "offline" : "loading";
-  desk.dataset.state = state;
-  for (const part of byId("rest").querySelectorAll("[data-state]")) part.hidden = part.dataset.state !== state;
-  byId("revisit").hidden = !(progress?.skipped && ["finished", "wait"].includes(state));
-  setText(byId("revisit"), `Look again at ${counted(progress?.skipped ?? 0, "skipped item")}`);
-}
-
-function drawTally() {
-  if (!offer) return;
-  const { labelled, state } = offer;
-  const left = state === "finished" ? 0 : Math.max(1, (progress?.goal ?? 0) - labelled);
-  setText(byId("labelled"), labelled.toLocaleString("en"));
-  setText(byId("outlook"), progress && state === "item" && !offer.round ? ` · about ${left.toLocaleString("en")} to go` : "");
-  byId("progress").value = progress && labelled ? labelled / (labelled + left) : 0;
-}
-
-function drawSaving() {
-  const { unsaved, trouble } = outbox;
-  const state = !unsaved ? "saved" : trouble ? "unsaved" : "sending";
-  byId("saving").dataset.state = state;
-  setText(byId("saving"), { saved: offer ? "All saved" : "", unsaved: "Not saved", sending: "Saving…" }[state]);
-  const kept = unsaved ? `Not saved yet: ${counted(unsaved, "answer")}, kept in this browser. ` : "";
-  const cause = trouble === "denied" ? "You are logged out, or no longer in this project. " : "The server cannot be reached. Trying again… ";
-  const notice = byId("trouble");
-  notice.hidden = !trouble;
-  if (trouble && notice.firstChild?.textContent !== kept + cause) {
-    notice.replaceChildren(kept + cause, trouble === "denied" ? element("a", { href: "" }, "Log in again") : "");
+  if (stage.show(aside?.item ?? items[0], items)) {
+    sheet.reset(stage.item?.answer_ids ?? {});
+    if (several && !document.querySelector("dialog[open]")) restoreFocus(sheet);
   }
+  for (const part of [drawRest, drawTally, drawSaving]) part({ offer, progress, outbox, item: stage.item });
+  sheet.draw({ enabled: canAnswer(), right: aside?.feedback?.answer_ids });
+  drawMode();
+  const canUndo = (sheet.started && canAnswer()) || (steps.length > 0 && !aside);
+  const enabled = { undo: canUndo, skip: canSkip(), flag: Boolean(stage.item), save: canAnswer() && !sheet.lacking.length };
+  for (const [id, can] of Object.entries(enabled)) byId(id)?.setAttribute("aria-disabled", !can);
 }
 
 function modeText() {
-  const { feedback, inRound, label } = aside ?? {};
-  if (feedback) return feedback.correct ? `Right: it is “${label}”.` : `Not quite: it is “${feedback.label}”, and you chose “${label}”.`;
-  if (aside && !inRound) return `You answered “${label}”. Choose another class to change it.`;
+  const { feedback, inRound, item } = aside ?? {};
+  if (feedback) {
+    const right = Object.entries(feedback.answers).map(([key, name]) => `${several ? key : "it"} is “${name}”`).join(", ");
+    return feedback.correct ? `Right: ${right}.` : `Not quite: ${right}, and you chose “${describe(sheet.answers)}”.`;
+  }
+  if (aside && !inRound) return `You answered “${Object.values(item.answers).join(" · ")}”. ${several ? "Change what you like, then save." : "Choose another class to change it."}`;
   return offer?.round ? `Qualifying round, item ${offer.round.done + 1} of ${offer.round.of}. You will see each right answer.` : "";
 }
 
@@ -176,26 +202,31 @@ function drawMode() {
   setText(mode, modeText());
   mode.hidden = !mode.textContent;
   mode.className = `notice ${feedback ? (feedback.correct ? "good" : "error") : ""}`;
-  for (const choice of choices) {
-    choice.classList.toggle("right", choice.value === feedback?.label);
-    choice.classList.toggle("chosen", choice.value === aside?.label);
-  }
   const wasHidden = proceed.hidden;
   proceed.hidden = !aside || (aside.inRound && !feedback);
-  setText(proceed, feedback ? "Continue" : "Keep my answer");
-  if (wasHidden && !proceed.hidden) proceed.focus();
+  proceed.classList.toggle("primary", !several || Boolean(feedback));
+  setText(proceed, feedback ? "Continue" : `Keep my answer${several ? "s" : ""}`);
+  if (several) byId("save").hidden = Boolean(aside?.inRound);
+  if (wasHidden && !proceed.hidden && (feedback || !several)) proceed.focus();
 }
 
-// Someone who is still reading or listening keeps their hold; someone who has left does not.
-function renewHold() {
+// Someone who is still reading or listening keeps their lease; someone who has left does not.
+function renewLease() {
   if (Date.now() - heardAt > (desk.dataset.holdMinutes * 60_000) / 3 && !outbox.pending.length) ask();
 }
 
 for (const sign of ["pointermove", "pointerdown", "keyup", "scroll", "timeupdate"]) {
-  addEventListener(sign, renewHold, { capture: true, passive: true });
+  addEventListener(sign, renewLease, { capture: true, passive: true });
 }
+addEventListener("online", () => stage.retryMedia());
 document.addEventListener("visibilitychange", () => document.hidden || ask());
 setInterval(() => !document.hidden && Date.now() - heardAt >= POLL_MS[offer?.state] && ask(), 500);
-connect(actions);
+if (withStorage((storage) => storage.getItem(RELOADED))) {
+  withStorage((storage) => storage.removeItem(RELOADED));
+  replacedAt = performance.now();
+  remark("The questions or classes have changed. Look them over before you go on.");
+}
+connect(actions, sheet);
 showGuideOnce(desk.dataset.store);
 ask();
+draw();

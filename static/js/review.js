@@ -18,3 +18,9 @@ document.addEventListener("keydown", (event) => {
   if (!leaving) control.click();
   leaving = true;
 });
+
+// A typed class is sent by its id, so that it is the one that was listed, whatever is renamed.
+document.querySelector("input[list]")?.addEventListener("input", ({ target }) => {
+  const listed = [...target.list.options].find(({ value }) => value.toLowerCase() === target.value.trim().toLowerCase());
+  target.form.elements.class_id.value = listed?.dataset.id ?? "";
+});

@@ -2,8 +2,9 @@ from datetime import timedelta
 
 from django.db.models import F
 
-from annotations.adaptive.automatic import start_due_runs
-from annotations.models import Item, Job, OpenItem, Outlook, Project, Run, Vote
+from annotations.models import Item, Job, OpenItem, Question, Run
+from annotations.models.votes import Vote
+from annotations.runs.automatic import start_due_runs
 
 
 def truth(key):
@@ -55,13 +56,12 @@ class Team:
 
     def pass_time(self, seconds):
         for table, fields in (
-            (Project, ["changed_at"]),
+            (Question, ["revised_at"]),
             (Vote, ["cast_at"]),
             (Job, ["queued_at", "started_at", "finished_at"]),
             (Run, ["read_at"]),
         ):
             table.objects.update(**{name: F(name) - timedelta(seconds=seconds) for name in fields})
-        Outlook.objects.update(finished_at=F("finished_at") - seconds)
 
     def runs_started(self, after=0):
         self.pass_time(after)

@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from annotations.adaptive import automatic
-from annotations.models import Outlook, Project, Queue, Run, State
+from annotations.models import Job, Question, Queue, Run, State
+from annotations.runs import automatic
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_fixed_projects_run_only_if_they_ask(voting, cast):
     assert voting.settle() == 0
     voting.set(automatic_runs=True)
     assert voting.settle() == 1
-    assert cast.project.current_run.vote_count == 3
+    assert cast.question.current_run.vote_count == 3
     assert voting.settle() == 0
 
 
@@ -79,7 +79,7 @@ def test_a_failed_run_is_tried_again_only_after_news_and_keeps_nobody_waiting(te
     team.set(target_confidence=0.6)
     team.add_items([1])
     team.label(cast.annotator), team.label(cast.reviewer)
-    Project.objects.update(method="bc3e")  # it needs clusterings
+    Question.objects.update(method="bc3e")  # it needs clusterings
     assert team.settle() == 1
     assert Run.objects.get().state == State.FAILED
     assert team.settle() == 0
@@ -88,7 +88,8 @@ def test_a_failed_run_is_tried_again_only_after_news_and_keeps_nobody_waiting(te
     assert team.settle() == 1
 
 
-def test_a_refresh_that_was_cut_short_is_made_good(voting):
-    Outlook.objects.update(finished_at=None)
+def test_each_run_is_followed_by_a_refresh_and_their_jobs_do_not_pile_up(voting, cast):
+    before = Job.objects.get(task="refresh").finished_at
+    voting.label(cast.annotator, most=1)
     assert voting.settle() == 1
-    assert voting.settle() == 0
+    assert Job.objects.get(task="refresh").finished_at > before

@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 
-from annotations.adaptive import refresh, serving, shortlist
-from annotations.models import Annotator, Decision, Item, OpenItem, Outlook, Seat
-from annotations.projects.classes import add_classes
+from annotations.models import Annotator, Item, OpenItem, Seat
+from annotations.queue.adaptive import refresh, serving
+from annotations.votes.questions import add_classes
 from tests.adaptive.team import truth, wrong
 
 
@@ -32,7 +32,7 @@ def test_a_changed_answer_brings_its_item_back(team, cast):
 def test_a_vote_for_a_new_class_keeps_its_item_open(team, cast):
     team.set(target_confidence=0.6)
     team.add_items([1])
-    add_classes(project=cast.project, names=["bird"])
+    add_classes(question=cast.question, names=["bird"])
     team.vote(cast.admin, 1, "bird")
     team.label(cast.annotator), team.label(cast.reviewer)
     assert team.open_keys() == {1}
@@ -113,8 +113,7 @@ def test_a_held_item_goes_to_another_only_for_its_fewest_votes(team, cast):
 def test_gold_and_reviewed_items_take_no_votes(team, cast):
     team.add_items([1, 2, 3])
     cast.upload("gold", "item,label\n1,dog\n")
-    label = cast.project.classes.first()
-    Decision.objects.create(project=cast.project, item=Item.objects.get(key="2"), label=label)
+    cast.reviewer.send(f"{cast.api}decisions/", item="2", label="cat")
     assert team.vote(cast.annotator, 2).status_code == 400
     assert team.label(cast.annotator) == [3]
 
@@ -151,23 +150,27 @@ def test_a_refresh_leaves_alone_an_item_that_was_voted_on_meanwhile(team, cast, 
     team.label(cast.annotator)
     judge = refresh.judge
     monkeypatch.setattr(refresh, "judge", lambda *a: (team.label(cast.reviewer), judge(*a))[1])
-    refresh.refresh_now(cast.project)
+    refresh.refresh(cast.project)
     assert team.open_keys() == set()
 
 
-def test_an_older_refresh_gives_way_to_a_newer_one(team, cast):
+def test_an_older_refresh_gives_way_to_a_newer_one(team, cast, monkeypatch):
     team.add_items([1])
-    snapshot = refresh.take_snapshot(cast.project)
-    team.add_items([2])
-    refresh.refresh(Outlook(project=cast.project, read_at=0), snapshot, 0)
+    judge = refresh.judge
+
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        team.add_items([2])
+        return judge(*arguments)
+
+    monkeypatch.setattr(refresh, "judge", overtaken)
+    refresh.refresh(cast.project)
     assert team.open_keys() == {1, 2}
 
 
-def test_small_blocks_and_shortcuts_lose_no_item(team, cast, monkeypatch):
+def test_small_blocks_lose_no_item(team, cast, monkeypatch):
     monkeypatch.setattr(refresh, "BLOCK_CELLS", 14)
     monkeypatch.setattr(refresh, "CHUNK", 5)
-    monkeypatch.setattr(shortlist, "SLOW_SECONDS", 0)
-    monkeypatch.setattr(shortlist, "_shortcuts", {})
     team.add_items(range(60))
     for worker in ("ann", "bob"):
         team.add_votes(worker, range(0, 60, 2), lambda key: truth(key // 2))
@@ -191,7 +194,7 @@ def test_a_late_vote_cannot_overspend(team, cast):
     team.add_items(range(5))
     team.set(budget=1)
     key = team.next(cast.annotator)["item"]["key"]
-    Seat.objects.update(held_until=1)
+    Seat.objects.update(leased_until=1)
     assert len(team.label(cast.reviewer)) == 1
     assert team.vote(cast.annotator, key).status_code == 400
     assert len(cast.votes()) == 1

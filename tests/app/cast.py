@@ -6,10 +6,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from annotations.accounts.actions import create_account
-from annotations.jobs.performing import perform
-from annotations.models import Job, State
+from annotations.jobs.worker import run_job
+from annotations.models import Annotator, Job, LabelClass, State
 from annotations.people.actions import add_member
 from annotations.projects.actions import create_project
+from annotations.votes.questionnaire import questions_of
 
 VOTES = """item,worker,label
 a,w1,cat
@@ -21,6 +22,7 @@ b,w3,cat
 c,w1,dog
 c,w2,dog
 """
+PETS = [{"key": "label", "classes": ["cat", "dog"]}]
 
 
 class Person(Client):
@@ -36,12 +38,17 @@ class Person(Client):
 class Cast:
     """A project with the classes cat and dog, and a logged-in client for each kind of visitor."""
 
-    def __init__(self):
-        self.project = create_project(by=None, name="Pets", classes=["cat", "dog"])
+    def __init__(self, questions=PETS):
+        self.project = create_project(by=None, name="Pets", questions=questions)
         self.pages = f"/projects/{self.project.pk}/"
         self.api = f"/api{self.pages}"
         self.admin = self.member("admin", "admin")
         self.anonymous = Client()
+
+    @property
+    def question(self):
+        """The first one, as it is now."""
+        return questions_of(self.project)[0]
 
     def member(self, name, role="annotator"):
         person = Person(name)
@@ -66,7 +73,7 @@ class Cast:
 
     def work(self):
         while job := Job.objects.filter(state=State.QUEUED).order_by("queued_at").first():
-            perform(job.pk)
+            run_job(job.pk)
         if type(self.project).objects.filter(pk=self.project.pk).exists():
             self.project.refresh_from_db()
 
@@ -84,6 +91,24 @@ class Cast:
         assert reply.status_code == 201, reply.content
         return self.outcome(f"{self.api}runs/{reply.json()['id']}/", state)
 
+    def undo(self, job):
+        path = f"{self.api}imports/{job['id']}/"
+        assert self.admin.post(f"{path}undo/").status_code == 200
+        undone = self.outcome(path)
+        assert undone["undone"]
+        return undone
+
+    def delete_class(self, name):
+        self.admin.post(f"{self.pages}classes/{LabelClass.objects.get(name=name).pk}/delete/")
+        self.work()
+
+    def exclude(self, name, excluded=True):
+        address = f"{self.api}annotators/{Annotator.objects.get(name=name).pk}/"
+        return self.admin.send(address, "put", excluded=excluded).json()
+
+    def page(self, path, person=None):
+        return (person or self.admin).get(self.pages + path).text
+
     def outcome(self, job_path, state="done"):
         self.work()
         job = self.admin.get(job_path).json()
@@ -91,7 +116,9 @@ class Cast:
         return job
 
     def download(self, name):
-        return b"".join(self.admin.get(self.api + name).streaming_content)
+        reply = self.admin.get(self.api + name)
+        assert reply.status_code == 200, reply.content
+        return b"".join(reply.streaming_content)
 
     def rows(self, name="export.csv"):
         return list(

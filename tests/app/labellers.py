@@ -34,8 +34,8 @@ class Labeller:
         return keys
 
     def walk_away(self):
-        seat = Seat.objects.filter(annotator__user=self.person.user, held_until__isnull=False)
-        seat.update(held_until=1)
+        seat = Seat.objects.filter(annotator__user=self.person.user, leased_until__isnull=False)
+        seat.update(leased_until=1)
 
 
 def configure(cast, **settings):

@@ -9,7 +9,7 @@ from django.urls import URLResolver, get_resolver
 from annotations.models import Annotator, Invite, Item, Job, LabelClass, Member
 from annotations.people.actions import create_invite
 from annotations.projects.actions import create_project
-from tests.app.cast import VOTES
+from tests.app.cast import PETS, VOTES
 
 PAGE, API = "projects/<int:project_id>/", "api/projects/<int:project_id>/"
 # The lowest standing that a route lets in. Any other route of a project is for its admins.
@@ -23,18 +23,20 @@ OPEN_TO = {
         *(PAGE, f"{PAGE}label/"),
         *(API + path for path in ["next/", "votes/", "skips/", "skips/revisit/", "undo/"]),
         *(API + path for path in ["leave/", "flags/", "history/", "history/progress/", "media/"]),
+        f"{API}flags/undo/",
     ],
     "reviewer": [
         *(PAGE + path for path in ["review/", "review/decisions/", "items/<int:item_id>/"]),
         *(f"{PAGE}items/<int:item_id>/decision/", f"{API}items/<int:item_id>/"),
         *(API + path for path in ["review/", "decisions/", "decisions/<int:item_id>/"]),
+        f"{API}decisions/<int:item_id>/undo/",
     ],
     "site_admin": [
         *("accounts/", "accounts/<int:user_id>/reset-link/", "accounts/<int:user_id>/standing/"),
         *("projects/new/", "uploads/", "uploads/<int:import_id>/", "api/projects/"),
     ],
 }
-FOR_READING = {API: "annotator", "api/projects/": "outsider"}
+FOR_READING = {API: "annotator", f"{API}questions/": "annotator", "api/projects/": "outsider"}
 STANDINGS = ["anonymous", "outsider", "annotator", "reviewer", "admin", "site_admin"]
 METHODS = ["get", "post", "put", "patch", "delete"]
 
@@ -68,6 +70,7 @@ def ids(cast):
         "item_id": Item.objects.first().pk,
         "annotator_id": Annotator.objects.first().pk,
         "class_id": LabelClass.objects.first().pk,
+        "question_id": cast.question.pk,
         "member_id": Member.objects.first().pk,
         "invite_id": Invite.objects.first().pk,
         "user_id": cast.admin.user.pk,
@@ -112,7 +115,7 @@ def test_each_route_lets_in_exactly_those_it_should(cast, ids, visitor):
 
 
 def test_one_projects_ids_mean_nothing_in_another(cast, ids):
-    other = create_project(by=cast.site_admin.user, name="Other", classes=["cat", "dog"])
+    other = create_project(by=cast.site_admin.user, name="Other", questions=PETS)
     nested = [r for r in routes() if r.startswith((PAGE, API)) and r.count("<") > 1]
     replies = {
         (method, route): attempt(cast.site_admin, method, route, ids | {"project_id": other.pk})
@@ -126,6 +129,7 @@ def test_one_projects_ids_mean_nothing_in_another(cast, ids):
 def test_junk_in_any_field_is_never_a_server_error(cast, ids, junk):
     names = "page sort label status q item before after run against kind action method name"
     names += " username role flag excluded standing said margin low high limit skip position"
+    names += " question field value annotator_field annotator_value then class_id undo seen"
     for route in set(routes()) - {"logout/", "health/", "api/schema/"}:
         for method in ("get", "post"):
             reply = attempt(cast.site_admin, method, route, ids, dict.fromkeys(names.split(), junk))

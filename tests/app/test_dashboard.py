@@ -5,10 +5,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotations.dashboard import api, tables
-from annotations.models import Annotator, Item, LabelClass, Run, StatisticsBlock, Vote
+from annotations.dashboard import api
+from annotations.models import Annotator, Block, Item, LabelClass, Run
+from annotations.models.votes import Vote
 from annotations.projects.deleting import delete_class
-from annotations.runs import executing
+from annotations.runs import blocks, task
+from annotations.votes.questions import add_classes
 from tests.app.cast import VOTES
 
 CLUSTERS = "item,clustering,cluster\na,k,x\nb,k,y\nc,k,y\nd,k,x\n"
@@ -101,7 +103,7 @@ def test_agreement_before_and_after_a_run(cast, monkeypatch):
 
 
 def test_ordinal_alpha_follows_the_projects_order_of_classes(cast):
-    cast.project.classes.create(name="bird", position=2)
+    add_classes(question=cast.question, names=["bird"])
     cast.upload("votes", VOTES + "d,w1,bird\nd,w2,dog\ne,w1,bird\ne,w2,bird\n")
     cast.admin.send(cast.api, "patch", ordered=True)
     cast.aggregate()
@@ -125,7 +127,7 @@ def test_clusterings_times_and_gold_reach_the_report(cast):
 
 
 def test_items_are_filtered_sorted_and_paged(cast, monkeypatch):
-    monkeypatch.setattr(tables, "BLOCK_ROWS", 2)
+    monkeypatch.setattr(blocks, "BLOCK_ROWS", 2)
     cast.upload("votes", VOTES)
     cast.upload("items", "item,text\nunvoted,words\n")
     cast.aggregate(method="majority")
@@ -181,7 +183,7 @@ def test_an_exclusion_runs_again_keeps_the_votes_and_can_be_undone(cast):
     cast.admin.post(f"{cast.pages}annotators/exclude/")
     cast.work()
     assert_every_view_is_sound(cast)
-    assert (cast.project.current_run.vote_count, cast.votes()) == (90, votes)
+    assert (cast.question.current_run.vote_count, cast.votes()) == (90, votes)
     w3 = annotators(cast)["w3"]
     assert (w3["excluded"], w3["votes"], w3["agreement"]) == (True, 30, 0.5)
 
@@ -206,7 +208,7 @@ def test_the_overview_tells_of_news_runs_and_failures(cast):
     assert annotators(cast)["annotator"]["votes"] is None
     detail = cast.admin.get(f"{cast.api}items/{Item.objects.get(key='c').pk}/").json()
     assert [vote["name"] for vote in detail["answers"] if vote["weight"] is None] == ["annotator"]
-    cast.aggregate(method="bc3e", state="failed")
+    cast.aggregate(method="bc3e", trial=False, state="failed")
     assert "needs at least one clustering" in overview()
 
 
@@ -232,10 +234,10 @@ def test_the_form_passes_its_methods_parameters_and_names_a_bad_one(cast):
 
 
 def test_a_pruned_run_keeps_only_its_figures(cast, monkeypatch):
-    monkeypatch.setattr(executing, "KEPT_RUNS", 0)
+    monkeypatch.setattr(task, "KEPT_RUNS", 0)
     cast.upload("votes", VOTES)
     old, current = cast.aggregate()["id"], cast.aggregate()["id"]
-    assert set(StatisticsBlock.objects.values_list("run", flat=True)) == {current}
+    assert set(Block.objects.values_list("run", flat=True)) == {current}
     assert "no longer kept" in cast.admin.get(f"{cast.pages}runs/{old}/").text
 
 
@@ -244,7 +246,9 @@ def test_the_pages_outlive_a_class_that_the_run_knew(cast):
     run = cast.aggregate()["id"]
     delete_class(label_class=LabelClass.objects.get(name="dog"))
     cast.work()
+    assert cast.admin.get(f"{cast.pages}runs/{run}/").status_code == 200
     cast.admin.post(f"{cast.pages}runs/{run}/adopt/")
+    cast.work()
     assert_every_view_is_sound(cast)
 
 

@@ -51,7 +51,9 @@ def test_chunks_and_blocks_do_not_show(cast, monkeypatch):
 )
 def test_exported_votes_and_labels_import_again_unchanged(cast, votes, ending):
     def enter_new_project():
-        cast.project = create_project(by=cast.site_admin.user, name="Copy", classes=CLASSES)
+        cast.project = create_project(
+            by=cast.site_admin.user, name="Copy", questions=[{"key": "label", "classes": CLASSES}]
+        )
         cast.api, cast.admin = f"/api/projects/{cast.project.pk}/", cast.site_admin
 
     def records(table):

@@ -3,8 +3,9 @@ from itertools import pairwise
 
 import pytest
 
-from annotations.models import Annotator, Vote
-from annotations.queue import finding
+from annotations.models import Annotator
+from annotations.models.votes import Vote
+from annotations.queue import search
 from tests.app.labellers import add_gold, configure, start
 
 GOLD = [f"i{number}" for number in range(0, 120, 3)]
@@ -12,7 +13,7 @@ GOLD = [f"i{number}" for number in range(0, 120, 3)]
 
 @pytest.fixture(autouse=True)
 def seeded(monkeypatch):
-    monkeypatch.setattr(finding, "dice", random.Random(1))
+    monkeypatch.setattr(search, "dice", random.Random(1))
 
 
 def start_with_gold(cast, **settings):
@@ -86,8 +87,9 @@ def test_the_round_gives_feedback_and_its_answers_are_final(cast):
     assert (offer["round"], offer["upcoming"]) == ({"done": 0, "of": 3}, None)
     ann.post("skips", status=400, item=key)
     ann.vote("i1", status=400)
-    wrong = {"correct": False, "label": "cat"}
-    assert ann.vote(key, "dog")["feedback"] == ann.vote(key, "cat")["feedback"] == wrong
+    feedback = ann.vote(key, "dog")["feedback"]
+    assert (feedback["correct"], feedback["label"]) == (False, "cat")
+    assert ann.vote(key, "cat")["feedback"] == feedback
     ann.post("undo", status=400, item=key)
     assert cast.votes() == {(key, "ann"): "dog"}
     assert set(ann.work(2)) < set(GOLD)

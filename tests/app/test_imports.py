@@ -6,28 +6,27 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotations.imports import writing
-from annotations.models import Annotator, Import, Item, LabelClass, MediaFile, Vote
-from annotations.people.annotators import annotator_for, link_annotator
+from annotations.models import Annotator, Import, Item, LabelClass, MediaFile
+from annotations.models.votes import Vote
+from annotations.votes import casting, rules
+from annotations.votes.annotators import annotator_for, link_annotator
+from annotations.votes.reading import classes_of
+from annotations.votes.rules import Where
 from tests.app.cast import VOTES
 
 
 def contents():
-    return {item.key: json.loads(item.content) for item in Item.objects.visible()}
-
-
-def undo(cast, job):
-    path = f"{cast.api}imports/{job['id']}/"
-    assert cast.admin.post(f"{path}undo/").status_code == 200
-    assert cast.outcome(path)["undone"]
+    return {
+        item.key: json.loads(item.content) for item in Item.objects.filter(Where(rules.visible))
+    }
 
 
 def cast_vote(cast, key, label):
-    Vote.objects.create(
-        project=cast.project,
-        item=Item.objects.get(key=key),
-        annotator=annotator_for(cast.project, cast.annotator.user),
-        label=LabelClass.objects.get(name=label),
+    who, answers = (
+        annotator_for(cast.project, cast.annotator.user),
+        {cast.question.pk: LabelClass.objects.get(name=label).pk},
     )
+    casting.cast(cast.project.pk, who.pk, Item.objects.get(key=key).pk, answers)
 
 
 def zipped(files):
@@ -47,10 +46,10 @@ def test_votes_create_their_items_and_annotators(cast):
 
 def test_a_file_imported_twice_changes_nothing(cast):
     cast.upload("votes", VOTES)
-    changed_at = cast.project.changed_at
+    revision = cast.question.revision
     assert not cast.upload("votes", VOTES)["report"]["changes"]
     assert Vote.objects.count() == 8
-    assert cast.project.changed_at == changed_at
+    assert cast.question.revision == revision
 
 
 def test_an_unknown_label_names_its_file_and_line_and_changes_nothing(cast):
@@ -64,8 +63,8 @@ def test_unknown_labels_can_be_added_mapped_or_dropped(cast):
     relabel = json.dumps({"Kitten": "Cat", "unsure": None})
     job = cast.upload("votes", text, add_classes=True, relabel=relabel)
     assert cast.votes() == {("a", "w1"): "cat", ("a", "w2"): "cat", ("b", "w1"): "bird"}
-    undo(cast, job)
-    assert [each.name for each in LabelClass.with_hidden.all()] == ["cat", "dog"]
+    cast.undo(job)
+    assert [each.name for each in LabelClass.objects.all()] == ["cat", "dog"]
 
 
 def test_rows_stay_hidden_while_written_and_go_after_a_failure(cast, monkeypatch):
@@ -74,15 +73,17 @@ def test_rows_stay_hidden_while_written_and_go_after_a_failure(cast, monkeypatch
 
     def write_then_fail(source, plan):
         writing.write(source, plan)
-        seen.append((cast.votes(), contents(), LabelClass.objects.count(), Vote.objects.count()))
+        seen.append(
+            (cast.votes(), contents(), classes_of(cast.question).count(), Vote.objects.count())
+        )
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("annotations.imports.executing.write", write_then_fail)
+    monkeypatch.setattr("annotations.imports.tasks.write", write_then_fail)
     text = "item,worker,label,text\na,w1,dog,An item\nz,w9,bird,Another\n"
     assert "disk is full" in cast.upload("votes", text, state="failed", add_classes=True)["error"]
     assert seen == [(*before, 2, 10)]
     assert (cast.votes(), contents()) == before
-    tables = (Vote.objects, Item.objects, Annotator.objects, LabelClass.with_hidden)
+    tables = (Vote.objects, Item.objects, Annotator.objects, LabelClass.objects)
     assert [table.count() for table in tables] == [8, 3, 3, 2]
 
 
@@ -94,20 +95,20 @@ def test_undo_brings_back_what_was_superseded(cast):
     gold = cast.upload("gold", "item,label\na,dog\n")
     assert job["report"]["counts"]["replaced"] == 1
     assert (cast.votes()["a", "w1"], cast.labels()["a"]) == ("dog", "dog")
-    undo(cast, job)
-    undo(cast, gold)
+    cast.undo(job)
+    cast.undo(gold)
     assert (cast.votes(), cast.labels()["a"]) == (before, "cat")
     filled = dict(Item.objects.values_list("key", "filled"))
-    assert filled == {"a": Item.NO_SLOTS, "b": 3, "c": 2}
+    assert filled == {"a": Item.GOLD, "b": 3, "c": 2}
 
 
 def test_undo_keeps_what_others_have_built_on(cast):
     first = cast.upload("votes", VOTES)
     second = cast.upload("votes", "item,worker,label\na,w1,cat\n")
     cast_vote(cast, "b", "dog")
-    undo(cast, first)
+    cast.undo(first)
     assert cast.votes() == {("a", "w1"): "cat", ("b", "annotator"): "dog"}
-    undo(cast, second)
+    cast.undo(second)
     assert list(contents()) == ["b"]
 
 
@@ -115,7 +116,7 @@ def test_content_can_come_after_the_votes_and_be_undone(cast):
     cast.upload("votes", VOTES)
     job = cast.upload("items", "id,title,body\na,First,Long\nd,Fourth,Short\n")
     assert list(contents()["a"].items()) == [("title", "First"), ("body", "Long")]
-    undo(cast, job)
+    cast.undo(job)
     assert contents() == {"a": {}, "b": {}, "c": {}}
 
 
@@ -150,7 +151,7 @@ def test_undoing_the_last_votes_takes_their_labels_away(cast):
     cast.upload("items", "item,text\na,Purrs\n")
     job = cast.upload("votes", VOTES)
     cast.aggregate()
-    undo(cast, job)
+    cast.undo(job)
     assert cast.labels() == {"a": ""}
 
 
@@ -177,9 +178,7 @@ def test_the_projects_own_export_adds_nothing(cast):
 
 def test_predictions_are_a_classifiers_votes_and_fill_no_slot(cast):
     cast.upload("votes", "item,label\na,cat\n", classifier="llm")
-    assert cast.rows("votes.csv") == [
-        {"item": "a", "worker": "llm", "label": "cat", "kind": "classifier"}
-    ]
+    assert cast.download("votes.csv").splitlines()[1:] == [b"a,llm,cat,classifier,label,,"]
     assert Item.objects.get().filled == 0
 
 
@@ -213,7 +212,8 @@ def test_the_page_offers_the_question_and_maps_labels(cast):
     cast.admin.post(page, {"action": "preview", "question": "pet"})
     cast.work()
     assert "puppy (1)" in cast.admin.get(page).text
-    cast.admin.post(page, {"action": "confirm", "label_0": "1"})
+    dog = f"class {LabelClass.objects.get(name='dog').pk}"
+    cast.admin.post(page, {"action": "confirm", "label_0": dog})
     cast.work()
     assert cast.votes() == {("h1", "w1"): "dog"}
 
@@ -256,7 +256,7 @@ def test_a_zip_of_media_becomes_items_for_members_only(cast, settings):
     assert cast.outsider.get(f"{cast.api}media/", {"name": "b.wav"}).status_code == 404
 
     stored = [settings.MEDIA_ROOT / file.path for file in MediaFile.objects.all()]
-    undo(cast, job)
+    cast.undo(job)
     assert not any(path.exists() for path in stored)
 
 

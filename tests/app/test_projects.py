@@ -54,7 +54,7 @@ def test_deleting_a_project_asks_first_and_leaves_nothing(cast):
     cast.upload("gold", "item,label\na,cat\n")
     cast.annotator.send(f"{cast.api}next/")
     cast.aggregate()
-    assert "8 stored votes" in cast.admin.get(f"{cast.pages}delete/").text
+    assert "8 votes" in cast.admin.get(f"{cast.pages}delete/").text
     cast.admin.post(f"{cast.pages}delete/")
     assert cast.admin.get(cast.api).status_code == 404
     cast.work()

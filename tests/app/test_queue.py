@@ -9,11 +9,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from aggregator.errors import InputError
-from annotations.jobs.sending import enqueue_chore
-from annotations.models import Annotator, Import, Item, Member, Seat, Vote
+from annotations.jobs.dispatch import enqueue_chore
+from annotations.models import Annotator, Import, Item, Member, Seat
+from annotations.models.votes import Vote
 from annotations.people.actions import remove_member
-from annotations.people.annotators import link_annotator
-from annotations.queue import counts, finding, together
+from annotations.queue import counts, group_commit, search
+from annotations.votes.annotators import link_annotator
 from tests.app.labellers import add_gold, add_items, configure, start
 
 
@@ -88,9 +89,9 @@ def test_leaving_shortens_the_hold_unless_the_page_was_only_reloaded(cast):
     (ann,) = start(cast, 1, people=1)
     ann.post("next", sender="new", sequence=1)
     ann.person.send(f"{cast.api}leave/", sender="old")
-    assert Seat.objects.get().held_until > time.time() + 500
+    assert Seat.objects.get().leased_until > time.time() + 500
     ann.person.send(f"{cast.api}leave/", sender="new")
-    assert Seat.objects.get().held_until < time.time() + 31
+    assert Seat.objects.get().leased_until < time.time() + 31
 
 
 def test_removing_a_member_frees_their_holds(cast):
@@ -198,13 +199,13 @@ def test_the_next_item_costs_no_more_after_thousands_of_linked_votes(cast, votes
     assert len(queries) < 24
 
 
-def test_a_long_search_goes_on_over_several_turns(cast, monkeypatch):
+def test_a_long_search_goes_on_over_several_transactions(cast, monkeypatch):
     (ann,) = start(cast, 500, people=1, votes_per_item=2)
     cast.upload("votes", "item,worker,label\n" + "".join(f"i{n},old,cat\n" for n in range(499)))
     link_annotator(project=cast.project, name="old", user=ann.person.user)
     cast.work()
     Seat.objects.update(item_cursor=0)
-    monkeypatch.setattr(finding, "WIDEST_SPAN", 4)
+    monkeypatch.setattr(search, "WIDEST_SPAN", 4)
     assert ann.work() == ["i499"]
 
 
@@ -233,11 +234,11 @@ def test_history_is_ones_own_newest_first_with_times(cast):
     assert 0 <= Vote.objects.get(item__key="i1").seconds < 60
 
 
-def test_a_flag_keeps_the_item_and_its_latest_comment(cast):
+def test_a_flag_keeps_the_item_and_every_comment(cast):
     (ann,) = start(cast, 9, people=1)
     ann.post("flags", item=ann.key(), comment="blurred")
     assert ann.post("flags", item="i0", comment="cut off")["next"]["item"]["key"] == "i0"
-    assert [flag.comment for flag in cast.project.flags.all()] == ["cut off"]
+    assert [flag.comment for flag in cast.project.flags.all()] == ["blurred", "cut off"]
     ann.post("flags", status=400, item="i8")
 
 
@@ -274,7 +275,7 @@ def test_keys_and_labels_stay_text(cast):
 @pytest.mark.parametrize("seed", range(6))
 def test_every_item_ends_with_exactly_its_votes_whatever_people_do(cast, seed, monkeypatch):
     dice = random.Random(seed)
-    monkeypatch.setattr(finding, "dice", dice)
+    monkeypatch.setattr(search, "dice", dice)
     people = start(cast, 40, people=4, votes_per_item=1, gold_rate=0.2)
     gold = [f"i{n}" for n in range(0, 40, 8)] if seed % 2 else []
     if gold:
@@ -308,7 +309,7 @@ def test_freed_slots_are_found_after_a_restore_gives_ids_out_again(cast):
     ann, bob = start(cast, 1, votes_per_item=1)
     ann.next()
     assert bob.next()["state"] == "wait"
-    Seat.objects.update(opening_cursor=10**9)
+    Seat.objects.update(requeued_cursor=10**9)
     counts.forget_deleted_ids()
     ann.post("skips", item="i0")
     assert bob.key() == "i0"
@@ -325,7 +326,7 @@ def test_a_late_vote_cannot_overspend_a_budget(cast):
 
 
 @pytest.mark.parametrize("loses_transaction", [False, True])
-def test_turns_that_share_a_commit_get_their_own_outcomes(cast, loses_transaction):
+def test_requests_that_share_a_commit_get_their_own_outcomes(cast, loses_transaction):
     def add(name):
         Annotator.objects.create(project=cast.project, name=name)
         if name == "bad":
@@ -335,7 +336,7 @@ def test_turns_that_share_a_commit_get_their_own_outcomes(cast, loses_transactio
         return name
 
     group = [(partial(add, name), Future()) for name in ("first", "bad", "last")]
-    together.perform(group)
+    group_commit.perform(group)
     answered = [outcome.result() for _, outcome in group if not outcome.exception()]
     stored = sorted(Annotator.objects.values_list("name", flat=True))
     assert answered == stored == ([] if loses_transaction else ["first", "last"])

@@ -1,6 +1,8 @@
 import pytest
 
-from annotations.models import Annotator, Decision, Flag, Item
+from annotations.models import Annotator, Flag, Item
+from annotations.models.votes import Decision
+from annotations.votes.questions import add_classes
 from tests.app.cast import VOTES
 
 
@@ -26,7 +28,7 @@ def decide(cast, key, label):
 
 def flag(cast, key):
     item, by = Item.objects.get(key=key), Annotator.objects.get(name="w1")
-    Flag.objects.update_or_create(project=cast.project, item=item, annotator=by, comment="Blurred")
+    Flag.objects.create(project=cast.project, item=item, annotator=by, comment="Blurred")
 
 
 def test_flags_come_first_then_ties_then_margins(cast):
@@ -58,6 +60,8 @@ def test_a_decision_is_final_is_recorded_and_can_be_taken_back(cast):
     cast.aggregate()
     assert exported(cast, "b") == ("cat", "reviewed")
     assert cast.reviewer.delete(f"{cast.api}decisions/{made['id']}/").status_code == 204
+    assert exported(cast, "b") == ("", "unlabelled")  # the run was given its label
+    cast.work()
     assert exported(cast, "b") == ("dog", "ok")
 
 
@@ -83,9 +87,9 @@ def test_a_reviewer_does_not_overrule_another_unawares(cast):
     address = f"{cast.pages}items/{Item.objects.get(key='tied').pk}/decision/"
     decide(cast, "tied", "dog")
     page = cast.admin.post(address, {"label": "cat", "skip": 0, "seen": ""}, follow=True)
-    assert "reviewer has just decided" in page.text
+    assert "reviewer has since decided" in page.text
     assert exported(cast, "tied") == ("dog", "reviewed")
-    seen = page.context["about"]["decision"].version
+    seen = page.context["about"]["latest"].pk
     page = cast.admin.post(address, {"label": "cat", "skip": 0, "seen": seen}, follow=True)
     assert exported(cast, "tied") == ("cat", "reviewed")
     assert page.context["about"]["item"] == "b"
@@ -96,8 +100,7 @@ def test_skipping_past_the_end_offers_the_start(cast):
 
 
 def test_with_many_classes_the_voted_ones_get_the_keys(cast):
-    for number in range(12):
-        cast.project.classes.create(name=f"class {number}", position=number + 2)
+    add_classes(question=cast.question, names=[f"class {number}" for number in range(12)])
     page = cast.reviewer.get(f"{cast.pages}review/")
-    assert page.context["choices"] == [("cat", "1"), ("dog", "2")]
+    assert [choice[1:] for choice in page.context["choices"]] == [("cat", "1"), ("dog", "2")]
     assert len(page.context["all_classes"]) == 14

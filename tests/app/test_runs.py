@@ -1,10 +1,11 @@
 import pytest
 
 import aggregator
-from annotations.jobs.performing import perform
-from annotations.models import ResultBlock, Run
-from annotations.runs import executing
-from annotations.runs.actions import news_since, start_run
+from annotations.jobs.worker import run_job
+from annotations.models import Block
+from annotations.runs import task
+from annotations.runs.actions import aggregate_all
+from annotations.runs.freshness import freshness
 from tests.app.cast import VOTES
 
 CLUSTERS = "item,clustering,cluster\na,k,x\nb,k,y\nc,k,y\nd,k,x\n"
@@ -36,17 +37,17 @@ def test_the_export_equals_the_librarys_result(cast, method, tmp_path):
 
 def test_another_method_is_a_trial_until_adopted(cast):
     first, trial = cast.aggregate(), cast.aggregate(method="majority")
-    assert cast.project.current_run_id == first["id"]
+    assert cast.question.current_run_id == first["id"]
     cast.admin.post(f"{cast.api}runs/{trial['id']}/adopt/")
     assert cast.aggregate()["method"] == "majority"
 
 
 def test_an_older_run_that_ends_later_does_not_become_current(cast):
-    older, newer = start_run(project=cast.project), start_run(project=cast.project)
-    perform(newer.pk)
-    perform(older.pk)
+    older, newer = (aggregate_all(cast.project)[0] for _ in range(2))
+    run_job(newer.pk)
+    run_job(older.pk)
     cast.project.refresh_from_db()
-    assert cast.project.current_run_id == newer.pk
+    assert cast.question.current_run_id == newer.pk
 
 
 def test_a_failure_gives_its_reason_and_keeps_the_labels(cast):
@@ -62,18 +63,19 @@ def test_bad_parameters_are_refused_at_once(cast, params):
 
 
 def test_old_results_are_pruned_but_never_the_current_ones(cast, monkeypatch):
-    monkeypatch.setattr(executing, "KEPT_RUNS", 1)
+    monkeypatch.setattr(task, "KEPT_RUNS", 1)
     current = cast.aggregate()["id"]
     old, last = (cast.aggregate(method="majority")["id"] for _ in range(2))
-    assert set(ResultBlock.objects.values_list("run", flat=True)) == {current, last}
+    assert set(Block.objects.values_list("run", flat=True)) == {current, last}
     assert cast.admin.post(f"{cast.api}runs/{old}/adopt/").status_code == 400
 
 
 def test_a_run_knows_what_came_after_it(cast):
-    run_id = cast.aggregate()["id"]
-    assert news_since(Run.objects.get(pk=run_id)) == (0, False)
+    cast.aggregate()
+    assert not freshness(cast.question).out_of_date
     cast.annotator.send(f"{cast.api}next/")
     cast.annotator.send(f"{cast.api}votes/", item="c", label="dog")
     cast.upload("votes", "item,worker,label\nz,w1,cat\n")
-    assert news_since(Run.objects.get(pk=run_id)) == (1, True)
+    news = freshness(cast.question)
+    assert (news.out_of_date, news.new_votes) == (True, 1)
     assert cast.rows()[-1]["status"] == "unlabelled"

@@ -5,18 +5,16 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from annotations.backups.archive import back_up
-from annotations.site.migrating import migrate
 
 
 class Command(BaseCommand):
-    help = "Save the database and the media to one zip. The server can keep running."
+    help = "Save the database and the media to one zip, changing nothing. The server can run on."
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
 
     def handle(self, *, file: Path, **_: Any) -> None:
-        migrate()
         try:
             back_up(file)
         except OSError as error:

@@ -14,8 +14,8 @@ from django.urls import get_resolver
 from aggregator import limits
 from annotations.accounts.setup import setup_path
 from annotations.demo.project import add_demo, wait_for
+from annotations.migrating import migrate
 from annotations.models import Queue
-from annotations.site.migrating import migrate
 from annotations.site.workers import supervised_workers
 
 THREADS = 8
@@ -45,7 +45,7 @@ class Command(BaseCommand):
                 wait_for(run)
             # Load every page's code, and Celery, before the first visitor comes.
             get_resolver().check()
-            import_module("annotations.site.celery")
+            import_module("annotations.jobs.broker")
             self.announce(host, getattr(server, "effective_port", port))
             server.run()
 

@@ -6,7 +6,7 @@ from django.core.management import BaseCommand, CommandError
 
 from annotations.accounts.actions import create_account, find_account
 from annotations.accounts.tokens import issue_token
-from annotations.site.migrating import migrate
+from annotations.migrating import migrate
 
 
 class Command(BaseCommand):

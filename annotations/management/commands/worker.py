@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from annotations.migrating import migrate
 from annotations.models import Queue
-from annotations.site.migrating import migrate
 from annotations.site.workers import supervised_workers
 
 
