@@ -1,8 +1,5 @@
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
-from django.contrib.auth.tokens import default_token_generator
-from django.urls import reverse
-from django.utils.http import urlsafe_base64_encode
 
 from aggregator.errors import InputError
 
@@ -22,12 +19,6 @@ def create_account(*, username: str, password: str | None = None, site_admin: bo
     user.full_clean()
     user.save()
     return user
-
-
-def password_reset_path(user: User) -> str:
-    """Works once, for three days."""
-    account = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("reset-password", args=[account, default_token_generator.make_token(user)])
 
 
 def change_standing(*, user: User, by: User, site_admin: bool, active: bool) -> None:

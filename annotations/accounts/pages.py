@@ -13,12 +13,15 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from aggregator.errors import InputError
 from annotations.access import UserRequest, require_site_admin
-from annotations.accounts import actions, tokens
+from annotations.accounts import actions, resetting, tokens
 from annotations.accounts.forms import LoginForm, NewAccountForm, TokenForm
 from annotations.accounts.setup import setup_path
 from annotations.database import writing
-from annotations.forms import errors_on
+from annotations.forms import errors_on, show_once, take_secret
+
+STANDINGS = {"regular": "a regular account", "site-admin": "a site admin", "disabled": "disabled"}
 
 
 class Login(views.LoginView):
@@ -35,10 +38,18 @@ class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
     success_message = "Your password is changed."
 
 
-class ResetPassword(SuccessMessageMixin, views.PasswordResetConfirmView):
+class ResetPassword(views.PasswordResetConfirmView):
     template_name = "accounts/password.html"
     success_url = reverse_lazy("login")
-    success_message = "Your password is set. Log in with it."
+    token_generator = resetting.reset_tokens
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        with writing():
+            done, revoked = super().form_valid(form), resetting.after_reset(form.user)
+        said = "Log in with it." if form.user.is_active else "The account is still disabled."
+        tokens = " Your API tokens are revoked, so make new ones." if revoked else ""
+        messages.success(self.request, f"Your password is set. {said}{tokens}")
+        return done
 
 
 def log_in_new_account(request: HttpRequest, user: User) -> None:
@@ -62,11 +73,13 @@ def setup(request: HttpRequest, secret: str) -> HttpResponse:
 @login_required
 @never_cache
 def account(request: UserRequest) -> HttpResponse:
-    form, secret = TokenForm(request.POST or None), None
+    form = TokenForm(request.POST or None)
     if form.is_valid():
-        form, secret = TokenForm(), tokens.issue_token(user=request.user, **form.cleaned_data)
-    context = {"form": form, "secret": secret}
-    return render(request, "accounts/account.html", context)
+        show_once(
+            request, "Your new token", tokens.issue_token(user=request.user, **form.cleaned_data)
+        )
+        return redirect("account")
+    return render(request, "accounts/account.html", {"form": form, "secret": take_secret(request)})
 
 
 @login_required
@@ -79,10 +92,10 @@ def revoke_token(request: UserRequest, token_id: int) -> HttpResponse:
 
 @login_required
 @never_cache
-def accounts(request: UserRequest, **context: Any) -> HttpResponse:
+def accounts(request: UserRequest) -> HttpResponse:
     require_site_admin(request.user)
     page = Paginator(User.objects.order_by("username"), 100).get_page(request.GET.get("page"))
-    return render(request, "accounts/accounts.html", {"page": page, **context})
+    return render(request, "accounts/accounts.html", {"page": page, "secret": take_secret(request)})
 
 
 @login_required
@@ -90,19 +103,24 @@ def accounts(request: UserRequest, **context: Any) -> HttpResponse:
 def reset_link(request: UserRequest, user_id: int) -> HttpResponse:
     require_site_admin(request.user)
     user = get_object_or_404(User, id=user_id)
-    link = request.build_absolute_uri(actions.password_reset_path(user))
-    return accounts(request, link=link, linked=user)
+    link = request.build_absolute_uri(resetting.password_reset_path(user))
+    show_once(
+        request,
+        f"A reset link for {user}, good once and for three days, in place of any earlier one",
+        link,
+    )
+    return redirect("accounts")
 
 
 @login_required
 @require_POST
 def standing(request: UserRequest, user_id: int) -> HttpResponse:
     require_site_admin(request.user)
-    choice = request.POST.get("standing")
+    user, choice = get_object_or_404(User, id=user_id), request.POST.get("standing", "")
+    if choice not in STANDINGS:
+        raise InputError("Choose a standing for the account.")
     actions.change_standing(
-        user=get_object_or_404(User, id=user_id),
-        by=request.user,
-        site_admin=choice == "site-admin",
-        active=choice != "disabled",
+        user=user, by=request.user, site_admin=choice == "site-admin", active=choice != "disabled"
     )
+    messages.success(request, f"{user} is now {STANDINGS[choice]}.")
     return redirect("accounts")

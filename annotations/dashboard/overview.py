@@ -12,9 +12,10 @@ from annotations.dashboard.doubtful import review_queue
 from annotations.dashboard.pages import show
 from annotations.dashboard.run_form import RunForm
 from annotations.listing import Listing
-from annotations.models import Project, Question, Role
+from annotations.models import Project, Question, Role, Seat
 from annotations.queue import counts
 from annotations.queue.adaptive.spending import spending
+from annotations.queue.requests import spent
 from annotations.runs.final import final_labels
 from annotations.runs.freshness import out_of_date
 from annotations.runs.records import annotator_rows
@@ -29,6 +30,9 @@ def overview(request: UserRequest, question: Question) -> HttpResponse:
     project, questions = question.project, questions_of(question.project)
     progress = counts.progress(project)
     context: dict[str, Any] = {"form": RunForm(question), "progress": progress, "all": questions}
+    context["paused"] = Seat.objects.filter(project=project, paused=True).count()
+    context["needs_people"] = counts.needs_more_people(project)
+    context["spent"] = None if project.budget is None else spent(project)
     if project.adaptive:
         context["spending"] = spending(project)
     if not any(each.current_run_id for each in questions):

@@ -3,7 +3,8 @@ from typing import Any
 from django import forms
 
 from aggregator.methods import METHODS, Method, Parameter
-from annotations.models import Question
+from annotations.models import Annotator, Question
+from annotations.votes.reading import visible
 
 
 def field_for(parameter: Parameter, initial: Any) -> forms.Field:
@@ -20,16 +21,27 @@ def field_for(parameter: Parameter, initial: Any) -> forms.Field:
     )
 
 
-class RunForm(forms.Form):
-    """Holds every method's parameters; the page shows those of the method that is chosen."""
+def usable_methods(question: Question) -> list[Method]:
+    """And the question's own, even if it has lost the clusterings that it needs."""
+    annotators = visible(Annotator, question.project_id).filter(excluded=False)
+    clustered = annotators.filter(kind=Annotator.Kind.CLUSTERING).exists()
+    return [
+        method
+        for method in METHODS.values()
+        if (question.kind in method.kinds and (clustered or not method.needs_clusterings))
+        or method.name == question.method
+    ]
 
-    method = forms.ChoiceField(
-        choices=[(method.name, method.title) for method in METHODS.values()], required=False
-    )
+
+class RunForm(forms.Form):
+    """Holds every usable method's parameters; the page shows those of the method that is chosen."""
 
     def __init__(self, question: Question, data: Any = None) -> None:
         super().__init__(data, initial={"method": question.method})
-        for method in METHODS.values():
+        self.methods = usable_methods(question)
+        titles = [(method.name, method.title) for method in self.methods]
+        self.fields["method"] = forms.ChoiceField(choices=titles, required=False)
+        for method in self.methods:
             chosen = question.params if method.name == question.method else {}
             for parameter in method.parameters:
                 initial = chosen.get(parameter.name, parameter.default)
@@ -38,7 +50,7 @@ class RunForm(forms.Form):
     def fieldsets(self) -> list[tuple[Method, list[forms.BoundField]]]:
         return [
             (method, [self[f"{method.name}-{each.name}"] for each in method.parameters])
-            for method in METHODS.values()
+            for method in self.methods
         ]
 
     def choice(self) -> dict[str, Any]:

@@ -22,7 +22,11 @@ def row_id():
 
 
 class Migration(migrations.Migration):
-    dependencies = [("annotations", "0001_initial")]
+    # Renaming a model renames its content type.
+    dependencies = [
+        ("annotations", "0001_initial"),
+        ("contenttypes", "0002_remove_content_type_name"),
+    ]
 
     operations = [
         migrations.RenameModel("Outlook", "Ranking"),

@@ -1,6 +1,6 @@
 # Votes, gold labels and decisions are not named here: only `annotations.votes` may use them.
 from annotations.models import votes
-from annotations.models.accounts import ApiToken, Invite
+from annotations.models.accounts import ApiToken, Demotion, Invite, ResetLink
 from annotations.models.adaptive import OpenItem, Ranking, StoredReliabilities
 from annotations.models.annotators import Annotator, AnnotatorFields
 from annotations.models.imports import AddedContent, Import, MediaFile

@@ -24,3 +24,23 @@ class Invite(models.Model):
     @property
     def expired(self) -> bool:
         return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class Demotion(models.Model):
+    """When someone last lost a role in a project. Invites from before then give them nothing."""
+
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="demotion_once")]
+
+
+class ResetLink(models.Model):
+    """Part of what signs an account's latest password-reset link, so that earlier ones fail."""
+
+    user = models.OneToOneField(
+        settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+"
+    )
+    nonce = models.CharField(max_length=40)

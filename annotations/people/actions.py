@@ -1,19 +1,23 @@
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from aggregator.errors import InputError
 from annotations.accounts.actions import create_account, find_account
 from annotations.accounts.tokens import digest, new_secret
-from annotations.database import writing
-from annotations.models import Invite, Member, Project, Role
+from annotations.models import Demotion, Invite, Member, Project, Role
 from annotations.queue import counts
+from annotations.votes.lock import locked
+
+rank = Role.values.index
 
 
 def add_member(*, project: Project, username: str, role: str, password: str = "") -> Member:
-    """Give an account a role. With a password, create the account first."""
+    """With a password, create the account first."""
+    if member := find_member(project, username):
+        raise InputError(f"{member.user} is in the project already, with the {member.role} role.")
     if password:
         user = create_account(username=username, password=password)
     elif not (user := find_account(username)):  # type: ignore[assignment]
@@ -21,38 +25,64 @@ def add_member(*, project: Project, username: str, role: str, password: str = ""
             f"There is no account named {username}. Give a password to create it, "
             "or send an invite link."
         )
-    member, _ = Member.objects.update_or_create(project=project, user=user, defaults={"role": role})
-    return member
+    return Member.objects.get_or_create(project=project, user=user, defaults={"role": role})[0]
+
+
+def find_member(project: Project, username: str) -> Member | None:
+    return Member.objects.filter(project=project, user=find_account(username) or 0).first()
+
+
+def change_role(*, member: Member, role: str) -> None:
+    with locked(member.project_id):
+        if rank(role) < rank(member.role):
+            record_demotion(member)
+        member.role = role
+        Member.objects.filter(pk=member.pk).update(role=role)
 
 
 def remove_member(*, member: Member) -> None:
     """Their votes stay."""
-    with writing():
+    with locked(member.project_id):
+        record_demotion(member)
         member.delete()
         counts.member_left(member.project, member.user)
 
 
-def create_invite(*, project: Project, role: str, days: int | None) -> str:
-    """The secret for its link, which anyone who has it can use until it expires or is revoked."""
+def record_demotion(member: Member) -> None:
+    now = {"at": timezone.now()}
+    Demotion.objects.update_or_create(project=member.project, user=member.user, defaults=now)
+
+
+def create_invite(*, project: Project, role: str, days: int | None) -> tuple[Invite, str]:
+    """With the secret for its link, which works until it expires or is revoked."""
     secret = new_secret()
     expires_at = timezone.now() + timedelta(days=days) if days else None
-    Invite.objects.create(project=project, role=role, digest=digest(secret), expires_at=expires_at)
-    return secret
+    fields = {"role": role, "digest": digest(secret), "expires_at": expires_at}
+    return Invite.objects.create(project=project, **fields), secret
 
 
 def revoke_invite(*, invite: Invite) -> None:
     invite.delete()
 
 
+def open_invites() -> QuerySet[Invite]:
+    unexpired = Q(expires_at=None) | Q(expires_at__gt=timezone.now())
+    return Invite.objects.filter(unexpired, project__deleted=False)
+
+
 def open_invite(secret: str) -> Invite | None:
-    invites = Invite.objects.filter(Q(expires_at=None) | Q(expires_at__gt=timezone.now()))
-    return invites.filter(digest=digest(secret), project__deleted=False).first()
+    return open_invites().filter(digest=digest(secret)).first()
 
 
 def accept_invite(*, invite: Invite, user: User) -> None:
-    """An invite never lowers a role."""
-    member, _ = Member.objects.get_or_create(
-        project=invite.project, user=user, defaults={"role": invite.role}
-    )
-    member.role = max(member.role, invite.role, key=Role.values.index)
-    member.save()
+    """An invite never lowers a role, and never gives back what an admin has taken away since."""
+    who = {"project": invite.project, "user": user}
+    with locked(invite.project_id):
+        member = Member.objects.filter(**who).first()
+        if Demotion.objects.filter(**who, at__gte=invite.created_at).exists():
+            if not member:
+                raise InputError("You were removed after this link was made. Ask for a new one.")
+        elif not member:
+            Member.objects.create(**who, role=invite.role)
+        elif rank(invite.role) > rank(member.role):
+            change_role(member=member, role=invite.role)

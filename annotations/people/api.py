@@ -6,7 +6,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.access import ProjectEndpoint
-from annotations.accounts.tokens import digest
 from annotations.models import Invite, Member, Role
 from annotations.people import actions
 
@@ -14,7 +13,7 @@ from annotations.people import actions
 class MemberSerializer(serializers.Serializer):
     id = serializers.IntegerField(read_only=True)
     username = serializers.CharField(source="user.username", max_length=150)
-    role = serializers.ChoiceField(Role.choices, default=Role.ANNOTATOR)
+    role = serializers.ChoiceField(Role.choices, required=False, help_text="At first, annotator.")
     password = serializers.CharField(
         write_only=True, required=False, trim_whitespace=False, help_text="Creates the account."
     )
@@ -39,7 +38,12 @@ class Members(ProjectEndpoint):
     def post(self, request: Request) -> Response:
         """Add a member, or change their role."""
         given = self.validated(MemberSerializer)
-        member = actions.add_member(project=self.project, **given.pop("user"), **given)
+        name = given.pop("user")["username"]
+        if "password" not in given and (member := actions.find_member(self.project, name)):
+            actions.change_role(member=member, role=given.get("role", member.role))
+        else:
+            given.setdefault("role", Role.ANNOTATOR)
+            member = actions.add_member(project=self.project, username=name, **given)
         return Response(MemberSerializer(member).data, status=201)
 
 
@@ -56,11 +60,9 @@ class Invites(ProjectEndpoint):
     def post(self, request: Request) -> Response:
         """Make a link with which people join. It is shown this once."""
         given = self.validated(InviteSerializer)
-        secret = actions.create_invite(project=self.project, **given)
+        invite, secret = actions.create_invite(project=self.project, **given)
         url = request.build_absolute_uri(reverse("join", args=[secret]))
-        return Response(
-            {"id": Invite.objects.get(digest=digest(secret)).pk, "url": url, **given}, 201
-        )
+        return Response({"id": invite.pk, "url": url, **given}, 201)
 
 
 class OneInvite(ProjectEndpoint):

@@ -12,7 +12,7 @@ from annotations.access import UserRequest, project_page
 from annotations.accounts.actions import create_account
 from annotations.accounts.forms import NewAccountForm
 from annotations.accounts.pages import log_in_new_account
-from annotations.forms import errors_on
+from annotations.forms import errors_on, show_once, take_secret
 from annotations.models import Invite, Member, Project, Role
 from annotations.people import actions
 from annotations.people.forms import InviteForm, LinkForm, MemberForm
@@ -26,6 +26,8 @@ def people_page(request: UserRequest, project: Project, **context: Any) -> HttpR
         "project": project,
         "members": members.order_by("user__username"),
         "paused": paused_annotators(project),
+        "secret": take_secret(request),
+        "invites": project.invites.order_by("id"),
         "roles": Role.choices,
         "member_form": MemberForm(),
         "invite_form": InviteForm(prefix="invite"),
@@ -35,6 +37,7 @@ def people_page(request: UserRequest, project: Project, **context: Any) -> HttpR
 
 
 @project_page(Role.ADMIN)
+@never_cache
 def people(request: UserRequest, project: Project) -> HttpResponse:
     form = MemberForm(request.POST or None)
     if form.is_valid():
@@ -47,22 +50,37 @@ def people(request: UserRequest, project: Project) -> HttpResponse:
 
 @project_page(Role.ADMIN)
 @require_POST
-def remove_member(request: UserRequest, project: Project, member_id: int) -> HttpResponse:
+def change_role(request: UserRequest, project: Project, member_id: int) -> HttpResponse:
     member = get_object_or_404(Member, project=project, id=member_id)
-    actions.remove_member(member=member)
-    messages.success(request, f"{member.user.username} is removed. Their votes stay.")
-    return redirect("home") if member.user == request.user else redirect("people", project.pk)
+    if (role := request.POST.get("role")) not in Role.values:
+        raise InputError("Choose a role.")
+    actions.change_role(member=member, role=str(role))
+    messages.success(request, f"{member.user} has the {role} role.")
+    return redirect("project" if member.user == request.user else "people", project.pk)
 
 
 @project_page(Role.ADMIN)
 @require_POST
-@never_cache
+def remove_member(request: UserRequest, project: Project, member_id: int) -> HttpResponse:
+    member = get_object_or_404(Member, project=project, id=member_id)
+    actions.remove_member(member=member)
+    messages.success(request, f"{member.user} is removed. Their votes stay.")
+    if actions.open_invites().filter(project=project).exists():
+        advice = "If they have an invite link, revoke it, or they could join under another name."
+        messages.warning(request, advice)
+    return redirect("home") if member.user == request.user else redirect("people", project.pk)
+
+
+@project_page(Role.ADMIN)
 def invite(request: UserRequest, project: Project) -> HttpResponse:
-    form, link = InviteForm(request.POST, prefix="invite"), None
+    form = InviteForm(request.POST or None, prefix="invite")
     if form.is_valid():
-        secret = actions.create_invite(project=project, **form.cleaned_data)
+        made, secret = actions.create_invite(project=project, **form.cleaned_data)
         link = request.build_absolute_uri(reverse("join", args=[secret]))
-    return people_page(request, project, invite_form=form, link=link)
+        show_once(request, f"The new invite link, number {made.pk}", link)
+    elif form.is_bound:
+        return people_page(request, project, invite_form=form)
+    return redirect("people", project.pk)
 
 
 @project_page(Role.ADMIN)
@@ -80,8 +98,7 @@ def link(request: UserRequest, project: Project) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             name, username = form.cleaned_data["name"], form.cleaned_data["username"]
-            member = Member.objects.filter(project=project, user__username__iexact=username).first()
-            if not member:
+            if not (member := actions.find_member(project, username)):
                 raise InputError(f"{username} is not a member of this project.")
             link_annotator(project=project, name=name, user=member.user)
             messages.success(request, f"{username} now votes as {name}.")

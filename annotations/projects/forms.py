@@ -5,6 +5,7 @@ from django import forms
 from django.utils.text import slugify
 
 from annotations.content import is_hidden
+from annotations.forms import EditForm
 from annotations.models import Project, Question
 from annotations.projects.actions import SETTINGS
 from annotations.votes.questions import MOST_QUESTIONS
@@ -62,11 +63,11 @@ def place_field(help_text: str) -> forms.IntegerField:
     return forms.IntegerField(min_value=1, max_value=10_000, help_text=help_text)
 
 
-class QuestionForm(QuestionFields):
+class QuestionForm(EditForm, QuestionFields):
     place = place_field("Its place among the questions.")
 
 
-class SettingsForm(forms.ModelForm):
+class SettingsForm(EditForm, forms.ModelForm):
     hidden_fields: Any = forms.MultipleChoiceField(
         label="Fields that annotators never see",
         widget=forms.CheckboxSelectMultiple,
@@ -93,7 +94,7 @@ class SettingsForm(forms.ModelForm):
             "name": "The project",
             "votes_per_item": "The queue",
             "gold_rate": "Gold checks",
-            "adaptive": "Spending votes",
+            "budget": "Spending votes",
             "hidden_fields": "Hidden fields",
         }
         sections: dict[str, list[forms.BoundField]] = {}
@@ -110,7 +111,7 @@ class NewClassesForm(forms.Form):
     )
 
 
-class ClassForm(forms.Form):
+class ClassForm(EditForm, forms.Form):
     name = forms.CharField(max_length=200)
     description = forms.CharField(
         max_length=2000,

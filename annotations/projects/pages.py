@@ -73,7 +73,7 @@ def settings(request: UserRequest, project: Project) -> HttpResponse:
     form = SettingsForm(project, request.POST or None)
     if form.is_valid():
         with errors_on(form):
-            actions.update_project(project=project, **form.cleaned_data)
+            actions.update_project(project=project, **form.edits())
             messages.success(request, "The settings are saved.")
             return redirect("settings", project.pk)
     asked = [

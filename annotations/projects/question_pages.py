@@ -50,8 +50,7 @@ def edit_question(request: UserRequest, project: Project, question_id: int) -> H
     form = QuestionForm(request.POST or None, initial=vars(question) | {"place": place})
     if form.is_valid():
         with errors_on(form):
-            given = form.cleaned_data | {"place": form.cleaned_data["place"] - 1}
-            actions.update_question(question=question, **given)
+            actions.update_question(question=question, **form.edits())
             return redirect("settings", project.pk)
     return form_page(request, project, "Edit the question", form=form)
 
@@ -73,8 +72,7 @@ def edit_class(request: UserRequest, project: Project, class_id: int) -> HttpRes
     form = ClassForm(request.POST or None, initial=vars(label_class) | {"place": place})
     if form.is_valid():
         with errors_on(form):
-            given = form.cleaned_data | {"place": form.cleaned_data["place"] - 1}
-            questions.edit_class(label_class=label_class, **given)
+            questions.edit_class(label_class=label_class, **form.edits())
             return redirect("settings", project.pk)
     return form_page(request, project, "Edit the class", form=form)
 

@@ -10,6 +10,7 @@ from annotations.projects.actions import SETTINGS
 from annotations.runs.freshness import out_of_date
 from annotations.votes.questionnaire import class_names, questions_of
 
+KIND_NAMES = list(KINDS)
 OPEN_TO_MEMBERS = {"id", "name", "question", "instructions", "classes", "questions", "role"}
 ASKED_OF_MEMBERS = {"id", "key", "prompt", "kind", "optional", "classes", "class_ids"}
 
@@ -31,7 +32,7 @@ class QuestionSerializer(AggregatedSerializer):
     id = serializers.IntegerField(read_only=True)
     key = serializers.CharField(max_length=200, help_text="Its name in files and in requests.")
     prompt = serializers.CharField(max_length=500, required=False, allow_blank=True)
-    kind = serializers.ChoiceField(list(KINDS), required=False)
+    kind = serializers.ChoiceField(KIND_NAMES, required=False)
     optional = serializers.BooleanField(required=False)
     class_ids = serializers.ListField(child=serializers.IntegerField(), read_only=True)
     out_of_date = serializers.BooleanField(read_only=True, help_text="Its current run is.")

@@ -8,7 +8,7 @@ from annotations.queue.requests import ItemState, QueueRequest
 from annotations.votes import casting
 from annotations.votes.lock import locked
 
-FEWEST_CHECKS = 5  # before a score can pause anyone, outside the qualifying round
+FEWEST_CHECKS = 5  # before a score can pause anyone, where there are as many gold items
 SCORED_CHECKS = 50  # the latest, so that a good start does not cover for ever
 JUDGED_EVERY = 5  # votes. A pause straight after a wrong answer would give the gold item away.
 
@@ -22,7 +22,7 @@ def falls_short(project: Project, seat: Seat, fewest: int) -> bool:
     if not project.min_gold_score:
         return False
     right, checked = score(seat)
-    return checked >= fewest and right / checked < project.min_gold_score
+    return checked >= max(1, fewest) and right / checked < project.min_gold_score
 
 
 def gold_items(project: Project, most: int) -> int:
@@ -37,8 +37,11 @@ def after_vote(request: QueueRequest) -> None:
             end_round(request)
         return
     seat.qualified = True  # a round that is set up later is for newcomers
-    if request.has_gold and seat.labelled % JUDGED_EVERY == 0 and not seat.paused:
-        seat.paused = falls_short(request.project, seat, FEWEST_CHECKS)
+    is_due = (
+        request.has_gold and request.project.min_gold_score and seat.labelled % JUDGED_EVERY == 0
+    )
+    if is_due and not seat.paused:
+        seat.paused = falls_short(request.project, seat, gold_items(request.project, FEWEST_CHECKS))
 
 
 def round_progress(request: QueueRequest) -> dict[str, int]:
@@ -75,11 +78,22 @@ def paused_annotators(project: Project) -> list[tuple[Annotator, int, int]]:
     return [(annotator, *score(annotator.seat)) for annotator in paused.order_by("name")]
 
 
-def resume(annotator: Annotator) -> None:
-    """Let them label again, with a fresh score."""
+def other_obstacle(annotator: Annotator) -> str | None:
+    """What, besides a pause, keeps them from labelling."""
+    user = annotator.user
+    if annotator.excluded:
+        return "they are excluded, which you can undo under Annotators"
+    if not (user and user.is_active):
+        return "their account is disabled"
+    is_member = user.is_superuser or user.memberships.filter(project=annotator.project_id).exists()
+    return None if is_member else "they are no longer in the project"
+
+
+def resume(annotator: Annotator) -> bool:
+    """End a pause, with a fresh score. Returns whether there was one."""
     with locked(annotator.project_id):
         paused = Seat.objects.filter(annotator=annotator, paused=True)
-        paused.update(paused=False, scored_after=casting.last_check(annotator.pk))
+        return bool(paused.update(paused=False, scored_after=casting.last_check(annotator.pk)))
 
 
 def resume_those_who_pass(project: Project) -> None:

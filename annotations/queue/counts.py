@@ -1,5 +1,6 @@
 """The queue's progress, and what it does when something other than a vote changes its slots."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q
 from django.dispatch import receiver
 
+from annotations.database import value
 from annotations.models import (
     Annotator,
     ExpiredLease,
@@ -18,7 +20,7 @@ from annotations.models import (
     Seat,
     Skip,
 )
-from annotations.queue import checks, leases, requests, search
+from annotations.queue import checks, leases, requests, search, sql
 from annotations.queue.adaptive import refresh, serving
 from annotations.queue.adaptive.spending import spending
 from annotations.votes import decisions, slots
@@ -46,6 +48,28 @@ def progress(project: Project) -> Progress:
         filled=sum(count * min(filled, cap) for filled, count in levels.items()),
         wanted=(total - known) * cap,
     )
+
+
+def needs_more_people(project: Project) -> bool:
+    """Whether items are open, and everyone who has begun to label has done all that they can."""
+    is_member = Q(annotator__user__memberships__project=project) | Q(
+        annotator__user__is_superuser=True
+    )
+    seats = Seat.objects.filter(is_member, project=project, paused=False, annotator__excluded=False)
+    at_work = set(
+        seats.filter(annotator__user__is_active=True, labelled__gt=0).values_list(
+            "annotator", flat=True
+        )
+    )
+    if not at_work or (project.budget is not None and requests.spent(project) >= project.budget):
+        return False
+    if project.adaptive:
+        return serving.any_open(project) and not any(
+            serving.candidates(project, each, Counter(), 0) for each in at_work
+        )
+    ids = {"project": project.pk, "cap": project.votes_per_item}
+    could_take = (value(sql.COULD_TAKE, annotator=each, **ids) for each in at_work)
+    return bool(value(sql.MORE_OPEN_THAN, count=0, **ids)) and not any(could_take)
 
 
 @receiver(slots.recounted)

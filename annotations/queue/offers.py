@@ -6,7 +6,7 @@ from typing import Any
 from annotations.content import describe, shown_fields
 from annotations.models import Item, Job, Project
 from annotations.models.jobs import UNFINISHED
-from annotations.queue import checks, leases, search
+from annotations.queue import budget, checks, leases, search
 from annotations.queue.adaptive import serving
 from annotations.queue.requests import ItemState, QueueRequest
 from annotations.votes.questionnaire import Asked
@@ -98,6 +98,8 @@ def find_work(request: QueueRequest, shuffled: bool) -> tuple[ItemState | None, 
     """An item that needs a vote, and whether it was picked at random."""
     # Nobody should have to wait for an item that someone else has only preloaded.
     spare = max(1, request.lessees, min(request.members - 1, MOST_SPARE)) if request.offers else 0
+    if budget.is_tight(request) and (first := unvoted_item(request, shuffled)):
+        return first, False
     if request.project.adaptive:
         return search.most_helpful(request, spare), False
     taken = len(request.offers) + 2 * request.lessees
@@ -107,6 +109,13 @@ def find_work(request: QueueRequest, shuffled: bool) -> tuple[ItemState | None, 
         return item, False
     items = search.items(request)
     return items.at_random() if shuffled else items.in_order(), shuffled
+
+
+def unvoted_item(request: QueueRequest, shuffled: bool) -> ItemState | None:
+    if request.project.adaptive:
+        return search.most_helpful(request, 0, unvoted=True)
+    items = search.unvoted_items(request)
+    return items.at_random() if shuffled else items.in_order()
 
 
 def why_idle(request: QueueRequest, left: int | None) -> tuple[str, str | None]:

@@ -1,3 +1,4 @@
+import re
 from itertools import zip_longest
 from typing import Any
 
@@ -46,16 +47,28 @@ def choices_for(classes: list[LabelClass]) -> dict[str, Any]:
 
 
 def keys_for(names: list[str]) -> list[str]:
-    """Classes that are digits, as ratings are, have themselves as keys. Too many have none."""
+    """A class that is a digit, or alone begins with it, has that key. Too many have none."""
     if len(names) > len(DIGITS):
         return []
-    return names if set(names) <= set(DIGITS) else DIGITS[: len(names)]
+    leading = [found[0] if (found := re.match(r"[0-9](?![0-9.,])", name)) else "" for name in names]
+    own = [
+        d if d == name or leading.count(d) == 1 else ""
+        for name, d in zip(names, leading, strict=True)
+    ]
+    free = (digit for digit in DIGITS if digit not in own)
+    return [key or next(free) for key in own]
 
 
 @project_page(Role.ADMIN)
 @require_POST
 def resume_annotator(request: UserRequest, project: Project, annotator_id: int) -> HttpResponse:
     annotator = get_object_or_404(Annotator, project=project, id=annotator_id)
-    checks.resume(annotator)
-    messages.success(request, f"{annotator.name} can label again, with a fresh gold score.")
+    if not checks.resume(annotator):
+        messages.info(request, f"{annotator.name} was not paused any more.")
+    elif obstacle := checks.other_obstacle(annotator):
+        messages.warning(
+            request, f"{annotator.name} has a fresh gold score, but cannot label: {obstacle}."
+        )
+    else:
+        messages.success(request, f"{annotator.name} can label again, with a fresh gold score.")
     return redirect("people", project.pk)

@@ -29,19 +29,23 @@ class UnfinishedSearchError(Exception):
 class Search:
     request: QueueRequest
     lane: sql.Lane
-    cursor: str  # the seat's field
+    cursor: str | None  # the seat's field; without one it starts from the beginning
+    cap: int = 0  # only items with fewer filled slots; by default the project's
 
     def __post_init__(self) -> None:
-        self.params = {"cap": self.request.cap, **self.request.ids}
+        self.cap = self.cap or self.request.cap
+        self.params = {"cap": self.cap, **self.request.ids}
 
     def in_order(self) -> ItemState | None:
         seat, span = self.request.seat, FIRST_SPAN
-        while first := self.first_after(getattr(seat, self.cursor)):
+        passed = getattr(seat, self.cursor) if self.cursor else 0
+        while first := self.first_after(passed):
             item, passed = self.look(first, first + span)
-            setattr(seat, self.cursor, passed)
+            if self.cursor:
+                setattr(seat, self.cursor, passed)
             if item:
                 return item if item.visible else None
-            self.request.windows_left -= 1
+            self.request.windows_left -= bool(self.cursor)
             if self.request.windows_left < 0:
                 raise UnfinishedSearchError
             span = min(span * 8, WIDEST_SPAN)
@@ -68,7 +72,7 @@ class Search:
         request, for_gold = self.request, self.lane is sql.GOLD
         found = query(self.lane.window, first=first, last=last, **self.params)
         for position, item_id, filled in found:
-            if not for_gold and filled + request.leased[item_id] >= request.cap:
+            if not for_gold and filled + request.leased[item_id] >= self.cap:
                 continue
             if not (item := untaken(request, item_id)):
                 continue
@@ -105,8 +109,12 @@ def items(request: QueueRequest) -> Search:
     return Search(request, sql.ITEMS, "item_cursor")
 
 
-def most_helpful(request: QueueRequest, spare: int) -> ItemState | None:
-    ranked = candidates(request.project, request.seat.annotator_id, request.leased, spare)
+def unvoted_items(request: QueueRequest) -> Search:
+    return Search(request, sql.ITEMS, None, cap=1)
+
+
+def most_helpful(request: QueueRequest, spare: int, *, unvoted: bool = False) -> ItemState | None:
+    ranked = candidates(request.project, request.seat.annotator_id, request.leased, spare, unvoted)
     found = (untaken(request, item_id) for item_id in islice(ranked, ADAPTIVE_TRIES))
     return next((item for item in found if item and is_work(request, item)), None)
 

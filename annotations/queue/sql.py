@@ -56,6 +56,9 @@ REQUEUE = """
 MORE_OPEN_THAN = """
     SELECT 1 FROM annotations_item WHERE project_id = %(project)s AND filled < %(cap)s
     ORDER BY filled LIMIT 1 OFFSET %(count)s"""
+COULD_TAKE = f"""
+    SELECT 1 FROM annotations_item i
+    WHERE i.project_id = %(project)s AND i.filled < %(cap)s AND {UNSEEN} LIMIT 1"""
 
 
 class Lane(NamedTuple):

@@ -19,5 +19,7 @@ def choices(question: Question, about: dict[str, Any]) -> dict[str, Any]:
     keyed = zip(offered, keys_for(offered), strict=True)
     return {
         "choices": [(ids[name], name, key) for name, key in keyed],
+        # Letters go to the box for another class, so beside it they are commands only with Alt.
+        "alt": "Alt+" if len(offered) < len(ids) else "",
         "all_classes": [(ids[name], name) for name in ids] if len(offered) < len(ids) else [],
     }

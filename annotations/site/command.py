@@ -23,6 +23,7 @@ The web application
   serve       start the web server and its workers
   worker      start workers alone
   token       print a new API token
+  password    print a link that sets an account's password
   backup      save the whole site to one file
   restore     fill an empty site from a backup
 

@@ -152,8 +152,9 @@ def _next_place(rows: QuerySet) -> int:
 
 
 def _move(siblings: QuerySet, moved: Any, place: int) -> None:
+    """Places count from 1."""
     ordered = list(siblings.exclude(pk=moved.pk))
-    ordered.insert(place, moved)
+    ordered.insert(place - 1, moved)
     for position, each in enumerate(ordered):
         each.position = position
     siblings.bulk_update(ordered, ["position"])

@@ -49,7 +49,7 @@ function preview(item) {
 function row(vote, revise) {
   const when = new Date(vote.cast_at);
   const today = when.toDateString() === new Date().toDateString();
-  const time = when.toLocaleString([], today ? { timeStyle: "short" } : { dateStyle: "medium" });
+  const time = when.toLocaleString([], today ? { hour: "numeric", minute: "2-digit", timeZoneName: "short" } : { dateStyle: "medium" });
   const onclick = () => {
     byId("history").close();
     revise(vote);

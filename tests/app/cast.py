@@ -1,6 +1,7 @@
 import csv
 import io
 from functools import cached_property
+from itertools import islice
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
@@ -71,8 +72,9 @@ class Cast:
     def site_admin(self):
         return Person("site-admin", site_admin=True)
 
-    def work(self):
-        while job := Job.objects.filter(state=State.QUEUED).order_by("queued_at").first():
+    def work(self, most=1000):
+        queued = Job.objects.filter(state=State.QUEUED).order_by("queued_at")
+        for job in islice(iter(queued.first, None), most):
             run_job(job.pk)
         if type(self.project).objects.filter(pk=self.project.pk).exists():
             self.project.refresh_from_db()

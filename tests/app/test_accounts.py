@@ -39,7 +39,7 @@ def test_logins_are_rate_limited_in_any_letter_case(db):
 
 
 def test_a_token_is_stored_hashed_and_can_be_revoked(cast):
-    secret = shown_secret(cast.admin.post("/account/", {"name": "script"}))
+    secret = shown_secret(cast.admin.post("/account/", {"name": "script"}, follow=True))
     token, script = ApiToken.objects.get(), Client(headers={"Authorization": f"Token {secret}"})
     assert secret not in str(vars(token))
     cast.outsider.post(f"/account/tokens/{token.pk}/revoke/")
@@ -49,7 +49,7 @@ def test_a_token_is_stored_hashed_and_can_be_revoked(cast):
 
 
 def test_a_disabled_account_loses_its_session_and_tokens(cast):
-    secret = shown_secret(cast.admin.post("/account/", {"name": "script"}))
+    secret = shown_secret(cast.admin.post("/account/", {"name": "script"}, follow=True))
     cast.site_admin.post(f"/accounts/{cast.admin.user.pk}/standing/", {"standing": "disabled"})
     assert cast.admin.get("/").url.startswith("/login/")
     assert Client().get(cast.api, headers={"Authorization": f"Token {secret}"}).status_code == 401
@@ -58,7 +58,7 @@ def test_a_disabled_account_loses_its_session_and_tokens(cast):
 def test_only_a_site_admin_issues_a_reset_link_and_it_works_once(cast):
     path = f"/accounts/{cast.annotator.user.pk}/reset-link/"
     assert cast.admin.post(path).status_code == 403
-    link, visitor = shown_secret(cast.site_admin.post(path)), Client()
+    link, visitor = shown_secret(cast.site_admin.post(path, follow=True)), Client()
     visitor.post(visitor.get(link).url, {"new_password1": PASSWORD, "new_password2": PASSWORD})
     assert log_in("annotator", PASSWORD).status_code == 302
     assert "has been used" in Client().get(link).text

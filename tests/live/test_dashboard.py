@@ -72,7 +72,7 @@ def test_every_chart_draws_fits_and_keeps_names_as_text(visit, width, scheme):
         ("Items", 0),
         ("Runs", 0),
         ("Review", 0),
-        ("Classes", 1),
+        ("Confusions", 1),
         ("Annotators", 2),
     ):
         tabs.get_by_role("link", name=tab).click()

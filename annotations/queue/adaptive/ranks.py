@@ -14,6 +14,8 @@ from annotations.models import Project
 LEVELS = 100  # for each unit of priority
 LEVEL = 2**20  # ranks in a level
 SCRAMBLE = 648_055  # odd, and near LEVEL over the golden ratio, which parts neighbouring ids
+# SQL, about the open item `i`. One without any vote has the priority 1.
+UNVOTED = f"i.rank BETWEEN {LEVELS * LEVEL} AND {(LEVELS + 1) * LEVEL - 1} AND i.paid = 0"
 Whole = TypeVar("Whole", int, np.ndarray)
 
 

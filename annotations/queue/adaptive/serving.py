@@ -11,7 +11,7 @@ from annotations.database import execute, query, value
 from annotations.models import OpenItem, Project
 from annotations.queue import sql
 from annotations.queue.adaptive import reliabilities
-from annotations.queue.adaptive.ranks import LEVEL, rank, rules_of
+from annotations.queue.adaptive.ranks import LEVEL, UNVOTED, rank, rules_of
 from annotations.runs.automatic import run_is_coming
 from annotations.votes.casting import open_ballots
 
@@ -19,31 +19,34 @@ COMPARED = 8  # of the items with the highest priority, by what this annotator w
 CLOSE = 15 * LEVEL  # further below the top than this, an item is no rival to it
 UNSEEN_BY_RANK = f"""
     SELECT i.id, i.paid, i.rank FROM annotations_openitem i
-    WHERE i.project_id = %(project)s AND {sql.UNSEEN}
+    WHERE i.project_id = %(project)s AND {{}} AND {sql.UNSEEN}
     ORDER BY i.rank DESC LIMIT %(count)s"""
+ANY_BY_RANK, UNVOTED_BY_RANK = map(UNSEEN_BY_RANK.format, ("TRUE", UNVOTED))
 RETIRE = "DELETE FROM annotations_openitem WHERE id = %(item)s"
 KEEP_OPEN = """
     INSERT INTO annotations_openitem (id, project_id, rank, paid)
     VALUES (%(item)s, %(project)s, %(rank)s, %(paid)s)
     ON CONFLICT (id) DO UPDATE SET rank = excluded.rank, paid = excluded.paid"""
-COULD_TAKE = f"""
-    SELECT 1 FROM annotations_item i
-    WHERE i.project_id = %(project)s AND i.filled < %(cap)s AND {sql.UNSEEN} LIMIT 1"""
 
 
 def candidates(
-    project: Project, annotator_id: int, leased: Counter[int], spare: int
+    project: Project, annotator_id: int, leased: Counter[int], spare: int, unvoted: bool = False
 ) -> Iterable[int]:
     """Item ids, best first; none unless more than `spare` are free.
 
     A vote on its way may settle its item, so a leased item is offered only for its fewest votes.
     """
     count = max(COMPARED, spare + 1) + len(leased)
-    found = query(UNSEEN_BY_RANK, project=project.pk, annotator=annotator_id, count=count)
+    found = query(
+        UNVOTED_BY_RANK if unvoted else ANY_BY_RANK,
+        project=project.pk,
+        annotator=annotator_id,
+        count=count,
+    )
     free = {
         item_id: item_rank
         for item_id, paid, item_rank in found
-        if item_id not in leased or paid + leased[item_id] < project.min_votes
+        if item_id not in leased or (paid + leased[item_id] < project.min_votes and not unvoted)
     }
     if len(free) <= spare:
         return []
@@ -95,4 +98,4 @@ def any_open(project: Project) -> bool:
 def expects_more(project: Project, annotator_id: int) -> bool:
     """Whether a run is to come that could bring back an item for this annotator."""
     ids = {"project": project.pk, "annotator": annotator_id}
-    return run_is_coming(project.pk) and bool(value(COULD_TAKE, cap=project.max_votes, **ids))
+    return run_is_coming(project.pk) and bool(value(sql.COULD_TAKE, cap=project.max_votes, **ids))

@@ -1,0 +1,121 @@
+"""Hidden fields, and the data set that has them beside the labels."""
+
+import io
+import json
+from datetime import datetime, timedelta
+
+import fastexcel
+import polars as pl
+import pytest
+from django.utils import timezone
+
+from annotations.exports import dataset
+from annotations.models import Annotator, Item
+from tests.app.labellers import Labeller
+
+ITEMS = "item,text,system\n007,Purrs,alpha\n7,Barks,beta\n=1+1,@handle,alpha\n1E5,,\n"
+VOTES = "item,worker,label,country\n007,w1,cat,FR\n007,w2,cat,PL\n7,w1,dog,FR\n7,w2,cat,PL\n"
+
+
+@pytest.fixture(autouse=True)
+def study(cast):
+    cast.upload("items", ITEMS, hidden="System")
+    cast.upload("votes", VOTES, hidden="country")
+    cast.aggregate()
+
+
+def test_only_admins_ever_get_a_hidden_field(cast):
+    ann, item = Labeller(cast, "ann"), Item.objects.get(key="007").pk
+    seen = [ann.next(), ann.vote("007"), ann.get("history"), ann.person.get(cast.api).json()]
+    seen += [cast.page(path, cast.reviewer) for path in ("review/", f"items/{item}/", "label/")]
+    seen += [cast.reviewer.get(f"{cast.api}items/{item}/").json()]
+    assert "Purrs" in str(seen) and not any(word in str(seen) for word in ("alpha", "beta", "FR"))
+    assert cast.admin.get(f"{cast.api}items/{item}/").json()["hidden_fields"] == {"system": "alpha"}
+
+
+def test_a_field_stays_hidden_in_later_files_until_it_is_shown(cast):
+    cast.upload("items", "item,SYSTEM,text\nnew,gamma,Naps\n")
+    assert "gamma" not in str(Labeller(cast, "ann").vote("new")) + cast.page(
+        "review/", cast.reviewer
+    )
+    cast.admin.send(cast.api, "patch", hidden_fields=["text"])
+    assert Labeller(cast, "bob").next()["item"]["content"] == {"system": "alpha"}
+
+
+def test_a_mistyped_name_hides_nothing_and_so_stops_the_import(cast):
+    error = cast.upload("items", "item,text,source\nx,Naps,web\n", hidden="sorce", state="failed")[
+        "error"
+    ]
+    assert "sorce" in error and not Item.objects.filter(key="x").exists()
+
+
+def test_lists_and_exports_are_filtered_by_fields(cast):
+    def column(path, name="item"):
+        return [row[name] for row in map(json.loads, cast.download(path).splitlines())]
+
+    for table in ("dataset", "export", "probabilities"):
+        assert column(f"{table}.jsonl?field=system&value=alpha") == ["007", "=1+1"]
+    assert column("export.jsonl?field=system") == ["1E5"]
+    assert column(
+        "votes.jsonl?field=system&value=beta&annotator_field=country&annotator_value=PL", "label"
+    ) == ["cat"]
+    assert column("annotators.jsonl?annotator_field=country&annotator_value=FR", "name") == ["w1"]
+    assert cast.admin.get(f"{cast.api}items/?field=system&value=beta").json()["count"] == 1
+    assert "w2</a>" not in cast.page("annotators/?annotator_field=country&annotator_value=FR")
+    assert "dataset.xlsx?field=system&amp;value=beta" in cast.page("data/?field=system&value=beta")
+
+
+def test_annotators_get_fields_from_a_table_or_the_api(cast):
+    def fields():
+        return {
+            row["name"]: (row["country"], row.get("age")) for row in cast.rows("annotators.csv")
+        }
+
+    ann, before = Labeller(cast, "ann"), fields()
+    job = cast.upload("annotators", "worker,country,age\nw1,DE,30\nann,IT,\n")
+    ann.vote("007")
+    assert fields() == {"w1": ("DE", "30"), "w2": ("PL", ""), "ann": ("IT", "")}
+    cast.undo(job)
+    assert fields() == before | {"ann": ("", None)}
+    address = f"{cast.api}annotators/{Annotator.objects.get(name='w2').pk}/"
+    reply = cast.admin.send(address, "patch", fields={"country": None, "age": "41"})
+    assert reply.json()["fields"] == cast.admin.get(address).json()["fields"] == {"age": "41"}
+
+
+def test_the_data_set_is_the_same_in_every_format(cast, monkeypatch):
+    monkeypatch.setattr(dataset, "MOST_CHUNK_ITEMS", 3)
+    cast.reviewer.send(f"{cast.api}decisions/", item="7", label="dog")
+    whole = pl.read_parquet(io.BytesIO(cast.download("dataset.parquet")))
+    assert whole["item"].to_list() == ["007", "7", "=1+1", "1E5"]
+    assert whole.row(1, named=True) == {
+        **{"item": "7", "text": "Barks", "system": "beta"},
+        **{"label": "dog", "label_confidence": 1, "label_status": "reviewed"},
+        **{"label_votes": 2, "label_votes_cat": 1, "label_votes_dog": 1},
+        **{"label_p_cat": 0, "label_p_dog": 1},
+    }
+    sheet = fastexcel.read_excel(cast.download("dataset.xlsx")).load_sheet(0).to_polars()
+    assert sheet.select(pl.selectors.string()).equals(whole.select(pl.selectors.string()))
+    assert sheet["label_p_cat"].to_list() == pytest.approx(whole["label_p_cat"].to_list())
+    lines = [json.loads(line) for line in cast.download("dataset.jsonl").splitlines()]
+    assert lines == whole.fill_null("").to_dicts()
+    assert [row["item"] for row in cast.rows("dataset.csv")] == ["007", "7", "'=1+1", "1E5"]
+
+
+def test_json_lines_have_no_null_by_which_a_reader_could_mistype_a_column(cast):
+    cast.upload("items", "item,note\nlate,After the run\n")
+    rows = [json.loads(line) for line in cast.download("dataset.jsonl").splitlines()]
+    assert len({tuple(map(type, row.values())) for row in rows}) == 1
+
+
+def test_a_field_may_have_any_name(cast):
+    cast.upload("items", "id,label_status,^a.*$,*\nodd,one,two,three\n")
+    row = cast.rows("dataset.csv")[-1]
+    assert [row[name] for name in ("label_status_field", "^a.*$", "*")] == ["one", "two", "three"]
+    assert row["label_status"] == "unlabelled"
+
+
+def test_exported_votes_have_their_question_time_and_seconds(cast):
+    Labeller(cast, "ann").vote("007", seconds=2.25)
+    (row,) = [row for row in cast.rows("votes.csv") if row["worker"] == "ann"]
+    assert (row["question"], row["seconds"]) == ("label", "2.25")
+    assert abs(timezone.now() - datetime.fromisoformat(row["time"])) < timedelta(minutes=1)
