@@ -73,7 +73,7 @@ def items_matching(project: Project, query: Mapping[str, Any]) -> pl.Series | No
     for chunk in id_chunks(Item.objects.filter(project=project)):
         rows = frame(chunk, {"id": ID, "content": pl.String})
         (values,) = columns(rows["content"], [name])
-        found.append(rows["id"].filter(values.fill_null("") == query.get("value", "")))
+        found.append(rows["id"].filter(values.alias("").fill_null("") == query.get("value", "")))
     return pl.concat(found)
 
 

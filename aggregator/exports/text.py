@@ -39,6 +39,7 @@ def csv_chunks(frames: Iterable[pl.DataFrame], *, excel: bool = False) -> Iterat
             names = escape(pl.Series(frame.columns, dtype=pl.String))
             header = pl.DataFrame(schema=names.to_list()).write_csv().encode()
             yield codecs.BOM_UTF8 + header if excel else header
+        frame = frame.rename(lambda name: f"_{name}")  # polars takes `^a$` and `*` for patterns
         texts = frame.select(pl.selectors.string(include_categorical=True) | pl.selectors.enum())
         cells = (escape(text.cast(pl.String).replace("", None)) for text in texts)
         yield frame.with_columns(cells).write_csv(include_header=False).encode()

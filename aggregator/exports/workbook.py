@@ -76,6 +76,7 @@ def _fill(sheet: Any, rows: Iterable[tuple[Any, ...]], styles: list[Any]) -> Non
 
 
 def _cells(column: pl.Series) -> list[Any]:
+    column = column.alias("")  # polars takes `^a$` and `*` for patterns
     if column.dtype.is_numeric():
         return column.set(~column.is_finite().fill_null(True), None).to_list()
     texts = column.cast(pl.String)

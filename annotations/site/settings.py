@@ -164,7 +164,10 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
     "SCHEMA_PATH_PREFIX": r"/api/(projects/\{project_id\}/)?",
-    "ENUM_NAME_OVERRIDES": {"QuestionKind": "annotations.projects.serializers.KIND_NAMES"},
+    "ENUM_NAME_OVERRIDES": {
+        "QuestionKind": "annotations.projects.serializers.KIND_NAMES",
+        "KindEnum": "annotations.models.Import.Kind",
+    },
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "/static/icon.svg",

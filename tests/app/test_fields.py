@@ -19,7 +19,7 @@ VOTES = "item,worker,label,country\n007,w1,cat,FR\n007,w2,cat,PL\n7,w1,dog,FR\n7
 
 @pytest.fixture(autouse=True)
 def study(cast):
-    cast.upload("items", ITEMS, hidden="System")
+    cast.upload("items", ITEMS, hidden="system")
     cast.upload("votes", VOTES, hidden="country")
     cast.aggregate()
 
@@ -108,10 +108,17 @@ def test_json_lines_have_no_null_by_which_a_reader_could_mistype_a_column(cast):
 
 
 def test_a_field_may_have_any_name(cast):
-    cast.upload("items", "id,label_status,^a.*$,*\nodd,one,two,three\n")
+    cast.upload("items", "id,label_status,^a.*$,*\nodd,one,two,three\n", hidden="label_status")
     row = cast.rows("dataset.csv")[-1]
     assert [row[name] for name in ("label_status_field", "^a.*$", "*")] == ["one", "two", "three"]
     assert row["label_status"] == "unlabelled"
+    only = "?field=%5Ea.*%24&value=two"
+    tables = [
+        pl.read_ndjson(cast.download(f"dataset.jsonl{only}")),
+        pl.read_parquet(cast.download(f"dataset.parquet{only}")),
+        fastexcel.read_excel(cast.download(f"dataset.xlsx{only}")).load_sheet(0).to_polars(),
+    ]
+    assert [[row["*"] for row in table.to_dicts()] for table in tables] == [["three"]] * 3
 
 
 def test_exported_votes_have_their_question_time_and_seconds(cast):

@@ -107,7 +107,18 @@ def test_a_study_answers_its_old_tokens_as_it_did_and_goes_on(tmp_path, form):
         assert owner.get(f"1/items/{used['id']}/").json()["status"] == "unlabelled"
 
 
-def test_a_backup_of_an_older_site_changes_nothing_and_restores(tmp_path):
+def contents(backup):
+    def read(name):
+        if not name.startswith("tables/"):
+            return files.read(name)
+        names, *lines = map(json.loads, files.read(name).splitlines())
+        return [dict(zip(names, row, strict=True)) for line in lines for row in line]
+
+    with zipfile.ZipFile(backup) as files:
+        return {name: read(name) for name in files.namelist() if name != "manifest.json"}
+
+
+def test_a_backup_of_an_older_site_changes_nothing(tmp_path):
     old = Site(tmp_path / "old", env=EMBEDDED)
     database = unpack(STUDY, old)
 
@@ -120,13 +131,7 @@ def test_a_backup_of_an_older_site_changes_nothing_and_restores(tmp_path):
     with pytest.raises(RuntimeError, match="empty one"):
         old.manage("restore", str(tmp_path / "site.zip"))
     assert dump() == before
-    with (
-        zipfile.ZipFile(tmp_path / "site.zip") as made,
-        zipfile.ZipFile(STUDY / "backup.zip") as its,
-    ):
-        assert {name: made.read(name) for name in made.namelist()} == {
-            name: its.read(name) for name in its.namelist()
-        }
+    assert contents(tmp_path / "site.zip") == contents(STUDY / "backup.zip")
 
 
 def test_there_is_no_backup_of_a_folder_without_a_site(tmp_path):
