@@ -200,5 +200,7 @@ class Study(RuleBasedStateMachine):
 
 def test_what_stands_follows_a_plain_dictionary(db):
     limits = {"max_examples": 4, "stateful_step_count": 45, "deadline": None}
-    quiet = settings(derandomize=True, suppress_health_check=list(HealthCheck), **limits)
+    quiet = settings(
+        derandomize=True, phases=["generate"], suppress_health_check=list(HealthCheck), **limits
+    )
     run_state_machine_as_test(Study, settings=quiet)
