@@ -8,7 +8,7 @@ import { Sheet, describe, questions, several } from "./label-questions.js";
 import { Stage, byId, glimpse, setText } from "./label-stage.js";
 import { drawRest, drawSaving, drawTally, remark } from "./label-status.js";
 
-const POLL_MS = { wait: 3000, finished: 15_000, paused: 15_000 };
+const POLL_MS = { wait: 3000, no_items: 3000, finished: 15_000, paused: 15_000 };
 const SETTLE_MS = 500; // after an item was replaced unasked, a key press was meant for the old one
 const PROGRESS_EVERY = 20;
 
@@ -220,7 +220,7 @@ for (const sign of ["pointermove", "pointerdown", "keyup", "scroll", "timeupdate
 }
 addEventListener("online", () => stage.retryMedia());
 document.addEventListener("visibilitychange", () => document.hidden || ask());
-setInterval(() => !document.hidden && Date.now() - heardAt >= POLL_MS[offer?.state] && ask(), 500);
+setInterval(() => !document.hidden && Date.now() - heardAt >= (POLL_MS[offer?.reason] ?? POLL_MS[offer?.state]) && ask(), 500);
 if (withStorage((storage) => storage.getItem(RELOADED))) {
   withStorage((storage) => storage.removeItem(RELOADED));
   replacedAt = performance.now();

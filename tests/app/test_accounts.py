@@ -2,6 +2,7 @@ import re
 from io import StringIO
 
 import pytest
+from axes.models import AccessAttempt
 from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.test import Client
@@ -36,6 +37,15 @@ def test_logins_are_rate_limited_in_any_letter_case(db):
     for name in ["someone", "Someone", "SOMEONE", "someOne", "sOmeone"]:
         log_in(name, "wrong")
     assert log_in("someone", PASSWORD).status_code == 429
+
+
+def test_tries_during_a_lockout_do_not_lengthen_it(db):
+    create_account(username="someone", password=PASSWORD)
+    for _ in range(5):
+        log_in("someone", "wrong")
+    began = AccessAttempt.objects.get().attempt_time
+    assert [log_in("someone", each).status_code for each in ("wrong", PASSWORD)] == [429, 429]
+    assert AccessAttempt.objects.get().attempt_time == began
 
 
 def test_a_token_is_stored_hashed_and_can_be_revoked(cast):

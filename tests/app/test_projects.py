@@ -60,3 +60,10 @@ def test_deleting_a_project_asks_first_and_leaves_nothing(cast):
     cast.work()
     models = apps.get_app_config("annotations").get_models()
     assert [model.__name__ for model in models if model._base_manager.exists()] == ["Job"]
+
+
+def test_deletions_that_wait_for_a_worker_leave_a_class(cast):
+    for each in LabelClass.objects.all():
+        cast.admin.post(f"{cast.pages}classes/{each.pk}/delete/")
+    cast.work()
+    assert cast.admin.get(cast.api).json()["classes"] == ["dog"]

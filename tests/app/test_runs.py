@@ -79,3 +79,19 @@ def test_a_run_knows_what_came_after_it(cast):
     news = freshness(cast.question)
     assert (news.out_of_date, news.new_votes) == (True, 1)
     assert cast.rows()[-1]["status"] == "unlabelled"
+
+
+def test_neither_a_failed_trial_nor_an_undo_leaves_a_failure_over_the_results(cast):
+    job = cast.upload("votes", VOTES)
+    cast.aggregate()
+    cast.aggregate(method="lwe", state="failed")
+    assert "last run" not in cast.page("overview/")
+    cast.undo(job)
+    assert "last run" not in cast.page("overview/")
+
+
+def test_only_methods_that_can_run_are_offered(cast):
+    cast.upload("votes", VOTES)
+    assert 'value="lwe"' not in cast.page("runs/")
+    cast.upload("clusters", "item,clustering,cluster\na,k,1\nb,k,2\nc,k,2\n")
+    assert 'value="lwe"' in cast.page("runs/")

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.live.desk import Desk
 from tests.live.sites import new_site
 from tests.needs import program
 
@@ -46,3 +47,18 @@ def new_page(browser):
     yield open_page
     for context in contexts:
         context.close()
+
+
+@pytest.fixture
+def desk(site, owner, new_page):
+    def make(browser=None, **options):
+        return Desk(site, owner, new_page(**(browser or {})), **options)
+
+    return make
+
+
+@pytest.fixture
+def site_admin(site, desk):
+    made = desk(role="admin")
+    site.client(made.name, admin=True)
+    return made

@@ -1,61 +1,9 @@
-import csv
-import io
-import wave
-import zipfile
-from itertools import count
-
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.site import as_csv
-from tests.live.sites import log_in, member
-
-PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
-TEXTS = as_csv("item,text", ((f"i{n}", f"Text {n}") for n in range(12)))
-numbers = count()
-
-
-class Desk:
-    """A new project, and its one annotator's labelling page."""
-
-    def __init__(self, site, owner, page, classes=("cat", "dog"), items=TEXTS, **settings):
-        self.site, self.owner, self.page = site, owner, page
-        self.project = owner.create_project(classes, **{"votes_per_item": 1, **settings})
-        owner.upload(self.project, "items", items)
-        self.name = f"labeller-{next(numbers)}"
-        member(owner, self.project, self.name)
-        log_in(page, site, self.name)
-        self.item, self.saving = page.locator("#item"), page.locator("#saving")
-
-    def open(self):
-        self.page.goto(f"{self.site.url}/projects/{self.project}/label/")
-        expect(self.saving).to_have_text("All saved")
-        return self
-
-    def press(self, key, then=None):
-        self.page.keyboard.press(key)
-        if then:
-            expect(self.item).to_contain_text(then)
-
-    def votes(self):
-        expect(self.saving).to_have_text("All saved")
-        exported = self.owner.get(f"{self.project}/votes.csv").content.decode("utf-8-sig")
-        rows = csv.DictReader(io.StringIO(exported))
-        return sorted((row["item"], row["label"]) for row in rows)
-
-    def faults(self):
-        found = Axe().run(self.page).response["violations"]
-        return [(fault["id"], fault["nodes"][0]["html"]) for fault in found]
-
-
-@pytest.fixture
-def desk(site, owner, new_page):
-    def make(browser=None, **options):
-        return Desk(site, owner, new_page(**(browser or {})), **options)
-
-    return make
+from tests.live.desk import PHONE, media_zip
+from tests.live.sites import log_in
 
 
 def test_keys_label_skip_undo_and_flag(desk):
@@ -178,19 +126,6 @@ def test_text_stays_text_and_keeps_its_direction(desk):
     expect(desk.page.locator("main img")).to_have_count(0)
     desk.press("1")
     assert desk.votes() == [("a", markup)]
-
-
-def media_zip():
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        with archive.open("dot.png", "w") as picture:
-            Image.new("L", (8, 8)).save(picture, "png")
-        sound = io.BytesIO()
-        with wave.open(sound, "wb") as writer:
-            writer.setparams((1, 2, 8000, 0, "NONE", ""))
-            writer.writeframes(bytes(160_000))
-        archive.writestr("hum.wav", sound.getvalue())
-    return data.getvalue()
 
 
 def test_uploaded_media_are_preloaded_and_a_missing_one_is_named(desk, owner):
