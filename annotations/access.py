@@ -1,5 +1,6 @@
 """Who may do what. Every page and endpoint of a project gets the project from here."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property, wraps
 from typing import Any
@@ -134,5 +135,6 @@ def validated(given: Serializer) -> dict[str, Any]:
 
 
 def refuse_unknown_keys(serializer: Serializer, data: Any) -> None:
-    if unknown := set(data) - {*serializer.fields, "csrfmiddlewaretoken"}:
+    named = {re.split(r"[.\[]", key)[0] for key in data}  # a form has `params.seed`
+    if unknown := named - {*serializer.fields, "csrfmiddlewaretoken"}:
         raise ValidationError({ascii(key)[1:-1]: ["There is no such field."] for key in unknown})

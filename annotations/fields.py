@@ -1,7 +1,7 @@
 """Items' and annotators' fields: their names, their values, and finding rows by them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -87,6 +87,26 @@ def of_annotators(project: Project, **only: Any) -> Values:
 
 def annotator_names(values: Values) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(values.values())))
+
+
+def hidden_owners(project: Project) -> dict[str, str]:
+    """Each name that later files keep hidden, and whether it is an `item`'s or a `worker`'s."""
+    of_items = {name.casefold() for name in project.fields}
+    theirs = (n for n in annotator_names(of_annotators(project)) if n.casefold() not in of_items)
+    return dict.fromkeys(project.hidden_fields, "item") | dict.fromkeys(theirs, "worker")
+
+
+def respelled(objects: pl.Series, known: Collection[str]) -> pl.Series:
+    """These JSON objects, with each name in the letter case that it is known by."""
+    spelling = {name.casefold(): name for name in known}
+    names = names_in(objects.filter(objects != "{}")) if spelling else []
+    wanted = {name: spelling.get(name.casefold(), name) for name in names}
+    if not (
+        new := {name: to for name, to in wanted.items() if to not in names and name not in known}
+    ):
+        return objects
+    rows = ({new.get(n, n): text for n, text in orjson.loads(each).items()} for each in objects)
+    return pl.Series(objects.name, [orjson.dumps(row).decode() for row in rows])
 
 
 def set_for_annotator(annotator: Annotator, fields: Mapping[str, str | None]) -> None:

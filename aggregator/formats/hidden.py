@@ -129,7 +129,11 @@ def _with_field(
         return stacked(frames, _KEYS).join(cells, on="line", maintain_order="left")
 
     every = found.frames().values()
-    owner = _owner(beside(found.votes) if found.votes.height else beside(*every))
+    usual = context.options.hidden_before.get(field)
+    owner = _owner(beside(found.votes) if found.votes.height else beside(*every), usual)
+    if owner is None and usual:  # another column that happens to have the name
+        context.report.notes.append(f"{quoted(name)} differs from vote to vote, and is left out")
+        return found
     if owner is None:
         cause = (
             f"{quoted(name)} cannot be a hidden field: it is the same neither in all of an "
@@ -144,11 +148,13 @@ def _with_field(
     return replace(found, worker_fields=stacked([found.worker_fields, rows], WORKER_FIELDS))
 
 
-def _owner(rows: pl.DataFrame) -> str | None:
+def _owner(rows: pl.DataFrame, usual: str | None) -> str | None:
     """Whether the values go with the `item` or the `worker`. Gaps are forgiven only if need be."""
     keys = ["item", "worker"] if rows["worker"].count() else ["item"]
     for some in (rows, rows.drop_nulls("value")):
         fitting = [key for key in keys if _is_constant(some, key, "value")]
+        if usual in fitting:
+            return usual
         if len(fitting) == 2 and _is_constant(rows, "line", "worker"):
             # A form has one row an annotator, and one person's file one row an item.
             form = _is_constant(rows, "worker", "line") and not _is_constant(rows, "line", "item")

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -31,6 +32,8 @@ class ReadOptions:
     classifier: str | None = None  # the file holds the predictions of the model of this name
     prefix: bool = False  # put the file's name before its item keys and annotator names
     hidden: tuple[str, ...] = ()  # the columns or content fields to keep as hidden fields
+    # Those of them that only earlier files asked for, each with whose it is: item or worker.
+    hidden_before: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         for name in ("missing", "hidden"):

@@ -70,6 +70,10 @@ class AnnotatorFieldsSerializer(Serializer):
         help_text="Hidden fields to set. Null removes one.",
     )
 
+    def validate_fields(self, given: dict[str, str | None]) -> dict[str, str | None]:
+        name = CharField(max_length=200)
+        return {name.run_validation(key): text for key, text in given.items()}
+
 
 class ExclusionSerializer(Serializer):
     excluded = BooleanField()

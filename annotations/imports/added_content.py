@@ -8,12 +8,16 @@ import polars as pl
 from django.db import connection
 from django.db.models import Model
 
-from annotations.database import LIST_CHUNK, id_chunks, listed, writing
+from annotations.database import LIST_CHUNK, id_chunks, listed
 from annotations.models import AddedContent, Import, Item
 from annotations.votes.batches import write_rows
+from annotations.votes.lock import locked
 from annotations.votes.reading import visible
 
 Fields = dict[str, str]
+# An import's claim on a field: the text that it adds; None if the item has that text already; or
+# its text in a list, if the item keeps another.
+Claim = str | list[str] | None
 
 
 def write(source: Import, items: pl.DataFrame) -> None:
@@ -35,7 +39,7 @@ def write(source: Import, items: pl.DataFrame) -> None:
 
 def apply(source: Import) -> None:
     for chunk in additions(source):
-        save(Item, "content", {item: content | added for item, content, added in chunk})
+        save(source, Item, "content", {item: content | added for item, content, added in chunk})
 
 
 def revert(source: Import) -> int:
@@ -51,13 +55,20 @@ def revert(source: Import) -> int:
         for item, content, added in chunk:
             for name, text in added.items():
                 if heir := next((claim for claim in claims[item] if name in claim[1]), None):
-                    heir[1][name], heirs[heir[0]] = text, heir[1]
+                    row_id, its = heir
+                    content[name] = its[name] = text_of(its[name], text)
+                    heirs[row_id] = its
                     kept.add(item)
                 else:
                     content.pop(name, None)
-        save(AddedContent, "fields", heirs)
-        save(Item, "content", {item: content for item, content, _ in chunk})
+        with locked(source.project_id or 0):
+            save(source, AddedContent, "fields", heirs)
+            save(source, Item, "content", {item: content for item, content, _ in chunk})
     return len(kept)
+
+
+def text_of(claim: Claim, stored: str) -> str:
+    return claim[0] if isinstance(claim, list) else claim or stored
 
 
 def additions(source: Import) -> Iterator[list[tuple[int, Fields, Fields]]]:
@@ -69,7 +80,9 @@ def additions(source: Import) -> Iterator[list[tuple[int, Fields, Fields]]]:
             for item, content, fields in chunk.values_list("item", "item__content", "fields")
             if (
                 added := {
-                    name: text for name, text in orjson.loads(fields).items() if text is not None
+                    name: text
+                    for name, text in orjson.loads(fields).items()
+                    if isinstance(text, str)
                 }
             )
         ]
@@ -77,7 +90,7 @@ def additions(source: Import) -> Iterator[list[tuple[int, Fields, Fields]]]:
             yield found
 
 
-def save(table: type[Model], column: str, objects: dict[int, Fields]) -> None:
+def save(source: Import, table: type[Model], column: str, objects: dict[int, Fields]) -> None:
     rows = [(orjson.dumps(fields).decode(), row_id) for row_id, fields in objects.items()]
-    with writing(), connection.cursor() as cursor:
+    with locked(source.project_id or 0), connection.cursor() as cursor:
         cursor.executemany(f"UPDATE {table._meta.db_table} SET {column} = %s WHERE id = %s", rows)

@@ -1,11 +1,14 @@
 """Which of a file's items and annotators the project knows already."""
 
+from collections.abc import Collection, Iterable, Mapping
+
 import orjson
 import polars as pl
 
 from aggregator.formats import Ambiguous, Report
 from aggregator.formats.problems import place, quoted
 from annotations.database import ID, among, frame
+from annotations.imports.added_content import Claim
 from annotations.models import Annotator, Item, Project
 from annotations.votes import reading
 from annotations.votes.annotators import free_name
@@ -14,7 +17,9 @@ CLUSTERING = Annotator.Kind.CLUSTERING.value
 OWN_EXPORT = ["item", "worker", "label", "kind"]  # how the header of our export of votes begins
 
 
-def match_items(project: Project | None, items: pl.DataFrame) -> pl.DataFrame:
+def match_items(
+    project: Project | None, items: pl.DataFrame, hidden: Collection[str] = ()
+) -> pl.DataFrame:
     """Adds item_id (null for a new item) and stored (its content), and what `compare` finds."""
     rows = reading.visible(Item, project)
     keys = items["item"].sort() if rows.exists() else items["item"].clear()
@@ -23,10 +28,13 @@ def match_items(project: Project | None, items: pl.DataFrame) -> pl.DataFrame:
     known = known.select(item_id="id", item="key", stored="content")
     items = items.join(known, on="item", how="left", maintain_order="left")
     differing = items.filter(pl.col("content") != pl.col("stored"), pl.col("content") != "{}")
+    pairs = differing["stored", "content"].rows()
+    unseen = {name.casefold() for name in [*hidden, *(project.hidden_fields if project else [])]}
+    renamed = renames(pairs, unseen)
     compared = pl.DataFrame(
         [
-            (key, *compare(old, new))
-            for key, old, new in differing["item", "stored", "content"].rows()
+            (key, *compare(old, new, renamed, unseen))
+            for key, (old, new) in zip(differing["item"], pairs, strict=True)
         ],
         {"item": pl.String, "agrees": pl.Boolean, "extends": pl.Boolean, "fields": pl.String},
         orient="row",
@@ -35,24 +43,43 @@ def match_items(project: Project | None, items: pl.DataFrame) -> pl.DataFrame:
     return items.with_columns(pl.col("agrees").fill_null(True), pl.col("extends").fill_null(False))
 
 
-def compare(stored_content: str, new_content: str) -> tuple[bool, bool, str]:
-    """Whether the two can be one item's content, and whether the new one has more.
+def words(content: str) -> dict[str, list[str]]:
+    return {name: text.split() for name, text in orjson.loads(content).items()}
 
-    Then its fields as `AddedContent` keeps them. Files name the same field differently, so where
-    no name is shared a shared value will do.
+
+def renames(pairs: Iterable[tuple[str, str]], hidden: Collection[str]) -> dict[str, str]:
+    """Files name a field differently. A new one is a stored one if they are equal on every item."""
+    alike: dict[str, set[str]] = {}
+    for stored, content in pairs:
+        old, new = words(stored), words(content)
+        for name in new.keys() - old.keys() if old else ():
+            same = {other for other in old.keys() - new.keys() if old[other] == new[name]}
+            alike[name] = alike.get(name, same) & same
+    shown = {n: [o for o in same if o.casefold() not in hidden] for n, same in alike.items()}
+    return {n: min(same) for n, same in shown.items() if same and n.casefold() not in hidden}
+
+
+def compare(
+    stored: str, content: str, renamed: Mapping[str, str], hidden: Collection[str]
+) -> tuple[bool, bool, str]:
+    """Whether the two can be one item's content, whether the new one has more, and its claims.
+
+    Where no name is shared, a shared value will do, and a hidden field goes with any content.
     """
-    old = {name: text.split() for name, text in orjson.loads(stored_content).items()}
-    names = {name.casefold(): name for name in old}
-    fields: dict[str, str | None] = {}
-    shared = []
-    for name, text in orjson.loads(new_content).items():
-        if same := names.get(name.casefold()):
-            shared.append(old[same] == text.split())
+    old, new = words(stored), orjson.loads(content)
+    claims: dict[str, Claim] = {}
+    for name, text in new.items():
+        if name in old:
+            claims[name] = None if old[name] == text.split() else [text]
         else:
-            same = next((other for other in old if old[other] == text.split()), None)
-        fields |= {same: None} if same else {name: text}
-    agrees = all(shared) if shared else not old or None in fields.values()
-    return agrees, any(text is not None for text in fields.values()), orjson.dumps(fields).decode()
+            claims |= {renamed[name]: None} if renamed.get(name) in old else {name: text}
+    if shared := new.keys() & old.keys():
+        agrees = all(claims[name] is None for name in shared)
+    else:
+        shown = [text.split() for name, text in new.items() if name.casefold() not in hidden]
+        agrees = not (old and shown) or any(text in old.values() for text in shown)
+    extends = any(isinstance(claim, str) for claim in claims.values())
+    return agrees, extends, orjson.dumps(claims).decode()
 
 
 def refuse_clashes(items: pl.DataFrame, *, prefixed: bool) -> None:
@@ -94,13 +121,16 @@ def match_annotators(
     return matched.with_columns(kind=pl.coalesce("stored_kind", "kind")).drop("stored_kind")
 
 
-def without_echoes(project: Project | None, votes: pl.DataFrame, report: Report) -> pl.DataFrame:
+def without_echoes(
+    project: Project | None, votes: pl.DataFrame, meanings: pl.DataFrame, report: Report
+) -> pl.DataFrame:
     """Our own export names accounts. The votes that they cast here are not imported as well."""
     accounts = reading.annotators(project).filter(~pl.col("imported"))
     theirs = votes.join(accounts, on="worker", how="semi")
     if report.columns[:4] != OWN_EXPORT or theirs.is_empty():
         return votes
-    others = unstored_votes(project, theirs, in_queue=True)
+    asked = theirs.with_columns(meanings["question_id"].gather(theirs["meaning"]))
+    others = unstored_votes(project, asked, in_queue=True).drop("question_id")
     report.dropped["votes that members cast in this project already"] += len(theirs) - len(others)
     return pl.concat([votes.join(accounts, on="worker", how="anti"), others])
 
@@ -109,4 +139,4 @@ def unstored_votes(project: Project | None, votes: pl.DataFrame, *, in_queue: bo
     """Those of a file's votes that were never cast in the project, or never in its queue."""
     parts = among(Item.objects.filter(project=project), "key", votes["item"].unique())
     cast = pl.concat(reading.ever_cast(items, in_queue=in_queue) for items in parts)
-    return votes.join(cast, on=cast.columns, how="anti")
+    return votes.join(cast, on=[name for name in cast.columns if name in votes], how="anti")

@@ -1,6 +1,7 @@
 """What an admin can say about a file. The page and the API validate with this one serializer."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
@@ -72,8 +73,16 @@ def names(mapping: Any) -> dict[str, Any]:
     return {key.run_validation(name): to for name, to in checked.run_validation(mapping).items()}
 
 
-def read_options(options: Mapping[str, Any], hidden: Sequence[str]) -> ReadOptions:
+def asked_to_hide(options: Mapping[str, Any]) -> dict[str, str]:
+    """The fields that the option `hidden` names, by their names in lower case."""
+    names = (re.sub(r"(?i)^input[.:]", "", name.strip()) for name in options.get("hidden", ()))
+    return {name.casefold(): name for name in names if name}
+
+
+def read_options(options: Mapping[str, Any], hidden_before: Mapping[str, str]) -> ReadOptions:
     given = {f.name: options[f.name] for f in fields(ReadOptions) if f.name in options}
     given["missing"] = tuple(filter(None, given.get("missing", ())))
-    given["hidden"] = tuple(filter(None, [*given.get("hidden", ()), *hidden]))
+    asked = asked_to_hide(options)
+    given["hidden"] = (*asked.values(), *hidden_before)
+    given["hidden_before"] = {n: of for n, of in hidden_before.items() if n.casefold() not in asked}
     return ReadOptions(**given)

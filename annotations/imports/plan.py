@@ -5,12 +5,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from aggregator.errors import InputError
-from aggregator.formats import Ambiguous, Reading, Report
-from aggregator.formats.problems import quoted
-from annotations import fields
+from aggregator.formats import Reading, Report
 from annotations.database import frame
 from annotations.imports import answers as labels
-from annotations.imports import matching
+from annotations.imports import field_names, matching
 from annotations.imports.media_zips import MediaZip
 from annotations.imports.row_numbers import row_prefix, with_row_prefix
 from annotations.models import Import, MediaFile
@@ -27,25 +25,30 @@ class Plan:
     withdrawn: pl.DataFrame  # item_id, annotator_id, question_id: standing votes that it rejects
     unknown_labels: pl.DataFrame  # as answers.unknown_labels
     fields: list[str]  # the names in the items' content
+    kept_fields: list[str]  # without those that only repeat a known field
+    hidden_fields: list[str]  # of `fields`
     archives: list[MediaZip]
     report: Report
 
 
 def make_plan(source: Import, reading: Reading, archives: list[MediaZip]) -> Plan:
     project, report = source.project, reading.report
+    reading = field_names.respelled(project, reading)
     source.row_prefix = row_prefix(source, reading)
     if source.row_prefix:
         reading = with_row_prefix(reading, source.row_prefix)
         report.notes.append(
             f"Row numbers are in use, so this file's start with {source.row_prefix}"
         )
-    items = matching.match_items(project, reading.items)
+    names = field_names.of_items(source, reading)
+    hidden = field_names.hidden_among(source, names)
+    items = matching.match_items(project, reading.items, hidden)
     if not source.options.get("same_items"):
         matching.refuse_clashes(items, prefixed=bool(source.options.get("prefix")))
 
     meanings = labels.meanings(source, reading.votes, reading.gold, reading.withdrawn)
     votes, gold = (labels.with_meanings(r, meanings, report) for r in (reading.votes, reading.gold))
-    votes = matching.without_echoes(project, votes, report)
+    votes = matching.without_echoes(project, votes, meanings, report)
     members = reading.clusters.rename({"clustering": "worker"})
     members = members.with_columns(kind=pl.lit(matching.CLUSTERING))
     answers = pl.concat([votes.drop("file", "line"), members], how="diagonal_relaxed")
@@ -60,7 +63,9 @@ def make_plan(source: Import, reading: Reading, archives: list[MediaZip]) -> Pla
         gold=gold.select("item", "meaning", "label"),
         withdrawn=withdrawn(source, reading.withdrawn, meanings),
         unknown_labels=labels.unknown_labels(meanings, votes, gold),
-        fields=field_names(source, reading),
+        fields=names,
+        kept_fields=field_names.kept_among(items, names),
+        hidden_fields=hidden,
         archives=archives,
         report=report,
     )
@@ -93,17 +98,6 @@ def withdrawn(source: Import, rejected: pl.DataFrame, meanings: pl.DataFrame) ->
     standing = votes_among(named["item_id"].unique(), named["annotator_id"].unique())
     found = named.join(standing.drop_nulls("source_id"), on=named.columns, how="semi")
     return found.drop("label_id")
-
-
-def field_names(source: Import, reading: Reading) -> list[str]:
-    """A field that was to be hidden is never left shown because its name was mistyped."""
-    names = fields.names_in(reading.items["content"].filter(reading.items["content"] != "{}"))
-    found = {name.casefold() for name in [*names, *fields.names_in(reading.annotators["fields"])]}
-    for name in source.options.get("hidden", []):
-        if name.strip() and name.strip().casefold() not in found:
-            cause = f"The file has no field {quoted(name)} to keep hidden."
-            raise Ambiguous(cause, "hidden", names, reading.report.columns)
-    return names
 
 
 def check_media(source: Import, archives: list[MediaZip], report: Report) -> None:

@@ -11,6 +11,7 @@ from aggregator.errors import InputError
 from aggregator.formats import Reading, Report, Source
 from annotations.content import fields_of
 from annotations.database import frame
+from annotations.fields import hidden_owners
 from annotations.imports.media_zips import MediaZip, media_zip
 from annotations.imports.options import read_options
 from annotations.imports.uploads import load_file
@@ -38,7 +39,7 @@ def read(source: Import) -> tuple[Reading, list[MediaZip]]:
     if source.kind == Kind.MEDIA:
         return Reading.empty(Report(formats=["zip of media"])), archives
     asked = list(read_questions(source.project_id or 0).values())
-    hidden = source.project.hidden_fields if source.project else []
+    hidden = hidden_owners(source.project) if source.project else {}
     found = formats.read(
         tables,
         kind=source.kind,

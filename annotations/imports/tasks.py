@@ -49,8 +49,7 @@ def carry_out(job: Job) -> None:
         sweep(job)
         plan = planned(source)
         refuse_unknown_labels(source, plan)
-        hidden = {name.strip().casefold() for name in source.options.get("hidden", [])}
-        fields.note_names(project, plan.fields, [n for n in plan.fields if n.casefold() in hidden])
+        fields.note_names(project, plan.kept_fields, plan.hidden_fields)
         if twin := twin_of(source):
             save(source, arguments=source.arguments | {"twin": twin.pk})
         else:

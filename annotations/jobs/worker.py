@@ -75,6 +75,6 @@ def beat(job: Job) -> None:
 
 def fail(job: Job, reason: str) -> None:
     with suppress(progress.ReplacedError), writing():
-        progress.finish(job, State.FAILED, reason)
-        if clean_up := TASKS[job.task].on_failure:
+        if clean_up := TASKS[job.task].on_failure:  # first, since it takes the project's lock
             clean_up(job)
+        progress.finish(job, State.FAILED, reason)

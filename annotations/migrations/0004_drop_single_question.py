@@ -293,5 +293,18 @@ class Migration(migrations.Migration):
             model_name="annotatorfields",
             index=models.Index(fields=["project", "source", "id"], name="annotator_fields_source"),
         ),
+        migrations.RemoveIndex(model_name="vote", name="vote_item"),
+        migrations.AddIndex(
+            model_name="vote",
+            index=models.Index(fields=["item", "question", "annotator"], name="vote_item"),
+        ),
+        migrations.RemoveIndex(model_name="gold", name="gold_item"),
+        migrations.AddIndex(
+            model_name="gold", index=models.Index(fields=["item", "question"], name="gold_item")
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["item", "question"], name="decision_item"),
+        ),
         migrations.RunPython(migrations.RunPython.noop, refuse_with_projects),
     ]

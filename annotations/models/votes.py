@@ -32,7 +32,7 @@ class Vote(Imported):
 
     class Meta:
         indexes = [
-            models.Index(fields=["item", "annotator"], name="vote_item"),
+            models.Index(fields=["item", "question", "annotator"], name="vote_item"),
             models.Index(fields=["project", "source", "id"], name="vote_source"),
             models.Index(
                 fields=["annotator", "id"], condition=models.Q(source=None), name="vote_history"
@@ -52,7 +52,7 @@ class Gold(Imported):
 
     class Meta:
         indexes = [
-            models.Index(fields=["item"], name="gold_item"),
+            models.Index(fields=["item", "question"], name="gold_item"),
             models.Index(fields=["project", "source", "id"], name="gold_source"),
         ]
 
@@ -72,4 +72,7 @@ class Decision(models.Model):
     undone = models.BooleanField(default=False)
 
     class Meta:
-        indexes = [models.Index(fields=["project", "decided_at"], name="decision_order")]
+        indexes = [
+            models.Index(fields=["project", "decided_at"], name="decision_order"),
+            models.Index(fields=["item", "question"], name="decision_item"),
+        ]

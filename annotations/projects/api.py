@@ -42,10 +42,12 @@ def changes(request: Request, serializer: type[Serializer], row: Any) -> dict[st
     """What a PATCH asks for that is not so already, so that a reply can be sent back whole."""
     given = validated(parsed := serializer(data=request.data, partial=True))
     now, sent = serializer(row).data, parsed.initial_data
-    for name, field in parsed.fields.items():
-        if field.read_only and name in sent and str(sent[name]) != str(now[name]):
+    fixed = ["id"] if "id" in sent else [n for n, field in parsed.fields.items() if field.read_only]
+    for name in fixed:  # in a whole reply, the others may have changed by themselves
+        if name in sent and str(sent[name]) != str(now[name]):
             raise ValidationError({name: ["This cannot be changed."]})
-    return {name: each for name, each in given.items() if each != now[name]}
+    new = {name: each for name, each in given.items() if each != now[name]}
+    return new | {"params": given["params"]} if "method" in new and "params" in given else new
 
 
 class Projects(APIView):

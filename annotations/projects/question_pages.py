@@ -22,7 +22,7 @@ def form_page(
     return render(request, "projects/form.html", {"project": project, "title": title, **context})
 
 
-def find_question(project: Project, question_id: int) -> Question:
+def question_by_id(project: Project, question_id: int) -> Question:
     return get_object_or_404(visible(Question, project), id=question_id)
 
 
@@ -45,7 +45,7 @@ def add_question(request: UserRequest, project: Project) -> HttpResponse:
 
 @project_page(Role.ADMIN)
 def edit_question(request: UserRequest, project: Project, question_id: int) -> HttpResponse:
-    question = find_question(project, question_id)
+    question = question_by_id(project, question_id)
     place = questions_of(project).index(question) + 1
     form = QuestionForm(request.POST or None, initial=vars(question) | {"place": place})
     if form.is_valid():
@@ -79,7 +79,7 @@ def edit_class(request: UserRequest, project: Project, class_id: int) -> HttpRes
 
 @project_page(Role.ADMIN)
 def delete_question(request: UserRequest, project: Project, question_id: int) -> HttpResponse:
-    question = find_question(project, question_id)
+    question = question_by_id(project, question_id)
     if request.method == "POST":
         return redirect("deletion", project.pk, deleting.delete_question(question=question).pk)
     return ask_first(request, project, question.key, deleting.question_losses(question))

@@ -75,12 +75,13 @@ def vote(
     late = is_late(request, **sent)
     final = casting.answered_in_round(request.seat.annotator_id, state.id) if state.own else []
     changed = {q: new for q, new in given.items() if new != state.own.get(q) and q not in final}
-    tells = final or (request.in_round and not late)
+    told = {question: state.own[question] for question in final}
     if changed and not late:
+        if request.in_round:
+            told |= {question: new for question, new in changed.items() if new}
         refuse_unseen_change(request, state, changed, replaces)
         record(request, state, changed, seconds)
-    standing = state.own if late else {**state.own, **changed}
-    return {"feedback": checks.feedback(request, state, standing) if tells else None}
+    return {"feedback": checks.feedback(request, state, told)}
 
 
 def record(
@@ -90,10 +91,12 @@ def record(
     if item.own:
         refuse_if_stopped(request)
     if item.own or was_offered(request, item):
-        if completes:
+        if completes or not item.own:
             refuse_over_budget(request, item)
-    else:
+    elif completes:
         refuse_unless_open(request, item)
+    else:
+        refuse_unless_offered(request, item)
     if seconds is None and item.id == seat.current_id:
         seconds = round(max(0, request.now - seat.current_since), 3)
     write(request, item, changed, seconds=seconds, gold=item.gold, in_round=request.in_round)
@@ -136,7 +139,7 @@ def undo(
     The item becomes the current one again.
     """
     state, seat = find_item(request, item), request.seat
-    if is_late(request, **sent) or state.unseen:
+    if is_late(request, **sent) or not (state.own or state.skipped):
         return
     refuse_if_stopped(request)
     cast = [] if state.skipped else casting.cast_here(seat.annotator_id, state.id)
@@ -258,6 +261,6 @@ def refuse_unless_open(request: QueueRequest, item: ItemState) -> None:
         is_open = request.has_room(item) and (
             not request.project.adaptive or serving.wants(item.id)
         )
-    left = request.votes_left()
-    if not is_open or (left is not None and left <= request.leased.total()):
+    if not is_open:
         raise InputError(f"The item {item.key!r} has no free slot. Ask for the next item.")
+    refuse_over_budget(request, item)

@@ -57,15 +57,16 @@ def end_round(request: QueueRequest) -> None:
 
 
 def feedback(
-    request: QueueRequest, item: ItemState, answers: Mapping[int, int | None]
+    request: QueueRequest, item: ItemState, answers: Mapping[int, int]
 ) -> dict[str, Any] | None:
-    """`label` is the right answer to the first question that has a gold label."""
-    checked = [q for q in request.questions.values() if item.gold.get(q.id) in q.classes]
+    """About these answers, which are final. `label` is the right one to the first with gold."""
+    answered = (q for q in request.questions.values() if q.id in answers)
+    checked = [q for q in answered if item.gold.get(q.id) in q.classes]
     if not checked:
         return None
     right = {q.key: q.classes[item.gold[q.id]] for q in checked}
     return {
-        "correct": all(answers.get(q.id) in (item.gold[q.id], None) for q in checked),
+        "correct": all(answers[q.id] == item.gold[q.id] for q in checked),
         "label": right[checked[0].key],
         "answers": right,
         "answer_ids": {str(q.id): item.gold[q.id] for q in checked},

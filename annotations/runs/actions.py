@@ -16,7 +16,7 @@ from annotations.jobs.dispatch import enqueue
 from annotations.models import Item, Project, Question, Queue, Run, State
 from annotations.models.jobs import UNFINISHED
 from annotations.runs import blocks
-from annotations.runs.freshness import predates_correction
+from annotations.runs.freshness import is_behind, predates_correction
 from annotations.runs.results import GIVEN
 from annotations.votes import decisions, reading, revisions
 from annotations.votes.lock import locked
@@ -91,7 +91,7 @@ def adopt_run(*, run: Run, by: User | None = None) -> Run:
         run.trial = False
         run.save(update_fields=["trial"])
         make_current(question, run)
-        if (run.revision or 0) < question.votes_revision:
+        if is_behind(run, question):
             start_runs([question], by=by)
     return run
 
@@ -141,7 +141,8 @@ def replace_given_label(question: Question, item_id: int, **_: Any) -> None:
     if len(reading.decisions(question, on)) or len(reading.gold(question, on=on)):
         return
     run = Question.objects.get(pk=question.pk).current_run
-    if len(blocks.rows_of(run, "labels", item_id).filter(pl.col("status") == GIVEN)):
+    given = blocks.rows_of(run, "labels", item_id).filter(pl.col("status") == GIVEN)
+    if len(given) or question.runs.filter(state=State.RUNNING, trial=False).exists():
         run_afresh([question.pk])
 
 

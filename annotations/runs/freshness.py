@@ -19,7 +19,11 @@ def predates_correction(run: Run, question: Question) -> bool:
 
 
 def out_of_date(question: Question) -> bool:
-    return bool(question.current_run and is_behind(question.current_run, question))
+    """Without results, whether anything has come since the last run that found no votes."""
+    if question.current_run:
+        return is_behind(question.current_run, question)
+    seen = question.runs.filter(state=State.DONE, revision=question.revision)
+    return question.revision > 0 and not seen.exists()
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,8 @@ def results_notice(context: Any, questions: Iterable[Question]) -> dict[str, Any
     stale = [
         s for s in states if s.out_of_date and not (s.only_decisions and context.get("reviewing"))
     ]
+    if not any(state.question.current_run_id for state in states):
+        stale = []  # the page itself says that there are no results
     running = [state.under_way for state in states if state.under_way]
     return {
         **{name: context.get(name) for name in ("project", "request", "csrf_token")},

@@ -49,7 +49,7 @@ def link_annotator(*, project: Project, name: str, user: User) -> None:
         # With no source it outlives an undo of the import that named it.
         Annotator.objects.filter(pk=imported.pk).update(user=user, source=None)
         slots.recount_soon(project.pk)
-        revise_all(project.pk, Change.NEWS)
+        revise_all(project.pk, Change.CORRECTION)
 
 
 def set_excluded(*, project: Project, ids: pl.Series, excluded: bool) -> int:

@@ -56,7 +56,7 @@ def write_rows(source: Import, table: type[Model], rows: pl.DataFrame) -> None:
 def write_votes(source: Import, rows: pl.DataFrame) -> None:
     """A row with neither a label nor a cluster takes that annotator's vote away."""
     # In the order of the table's index, which then grows at its end.
-    rows = rows.sort("item_id", "annotator_id")
+    rows = rows.sort("item_id", "question_id", "annotator_id")
     write_rows(source, Vote, rows.select(column for column in rows if column.count()))
 
 
@@ -97,9 +97,17 @@ def hand_over(source: Import) -> Counter[str]:
             used = pl.concat(frame(rows.distinct(), {field: ID}) for rows in users)[field]
             own = table._default_manager.filter(source=source)
             for part in among(own, "id", used.unique().drop_nulls()):
-                with locked(source.project_id):
-                    stayed[noun] += part.update(source=owner)
+                if part.exists():
+                    stayed[noun] += _give(part, source, owner)
     return stayed
+
+
+def _give(rows: QuerySet, source: Import, owner: int | None) -> int:
+    assert source.project_id
+    with editing(source.project_id, recount=False):  # a hidden question or class may come back
+        if rows.model is Question:  # with all its classes, or it could not be answered
+            LabelClass.objects.filter(source=source, question__in=rows).update(source=owner)
+        return rows.update(source=owner)
 
 
 def _users(source: Import, owner: int | None) -> list[tuple[str, type[Model], str, list[QuerySet]]]:
@@ -113,12 +121,13 @@ def _users(source: Import, owner: int | None) -> list[tuple[str, type[Model], st
             votes.filter(Where(rules.vote_stands, [])),
             decisions.filter(Where(rules.decision_stands)),
         ]
+    answers = [rows.filter(label__isnull=False) for rows in labels]
     classes = classes.filter(question__project=source.project_id).order_by()
     return [
         ("item", Item, "item_id", [*labels, AddedContent.objects.filter(**theirs)]),
         ("annotator", Annotator, "annotator_id", [votes, AnnotatorFields.objects.filter(**theirs)]),
         ("class", LabelClass, "label_id", labels),
-        ("question", Question, "question_id", [*labels, classes]),
+        ("question", Question, "question_id", [*answers, classes]),
     ]
 
 
@@ -129,8 +138,7 @@ def keep_a_question(source: Import) -> int:
         others = visible(Question, source.project_id).filter(optional=False)
         if others.exclude(source=source).exists():
             return 0
-        LabelClass.objects.filter(source=source, question__source=source).update(source=None)
-        return Question.objects.filter(source=source).update(source=None)
+        return _give(Question.objects.filter(source=source), source, None)
 
 
 def remove(source: Import) -> None:

@@ -70,7 +70,8 @@ def decide(
         if not (chosen := classes_of(question).filter(pk=label_id).first()):
             raise InputError("That class has been deleted. Choose another.")
         before = latest(question, item)
-        if before and before.label == chosen and before.reviewer == by:
+        repeats = before and (before.label, before.reviewer) == (chosen, by)
+        if before and repeats and not open_flags(question).filter(item=item).exists():
             return before
         if before and before.label != chosen:
             _refuse_if_unseen(before, seen, by, "Choose again to overrule that.")

@@ -1,6 +1,6 @@
 """What is visible and what stands, as query sets and as data frames."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -18,6 +18,7 @@ Row = TypeVar("Row", bound=Model)
 Owner = Project | int | None
 Items = QuerySet[Item] | None  # only the rows on these items, which the item index finds
 Mark = tuple[int, datetime]  # a moment: the queue's last vote, and the time
+FEW_QUESTIONS = 3  # with more, seeking one's votes beats passing all the others'
 LABELS = {"item_id": ID, "label_id": ID}
 
 
@@ -58,9 +59,14 @@ def _within(rows: QuerySet[Row], project: Owner, on: Items) -> QuerySet[Row]:
     return rows.filter(project=project) if on is None else rows.filter(item__in=on)
 
 
-def _votes(project: Owner, imports: Imports = None, on: Items = None) -> QuerySet[Vote]:
+def _votes(
+    project: Owner,
+    imports: Imports = None,
+    on: Items = None,
+    stands: Callable[..., str] = rules.vote_stands,
+) -> QuerySet[Vote]:
     plan = rules.JOIN if on is None else rules.SEEK
-    return _within(Vote.objects.filter(Where(rules.vote_stands, imports, plan)), project, on)
+    return _within(Vote.objects.filter(Where(stands, imports, plan)), project, on)
 
 
 def _gold(project: Owner, imports: Imports = None, on: Items = None) -> QuerySet[Gold]:
@@ -73,20 +79,23 @@ def _decisions(project: Owner, on: Items = None) -> QuerySet[Decision]:
 
 def votes(question: Question, imports: Imports = None, on: Items = None) -> pl.DataFrame:
     """item_id, annotator_id, label_id and seconds, with those of excluded annotators."""
-    rows = _votes(question.project_id, imports, on).filter(question=question)
+    project = question.project_id
+    if on is None and Question.objects.filter(project=project).count() > FEW_QUESTIONS:
+        on = Item.objects.filter(project=project)
+    rows = _votes(project, imports, on).filter(question=question)
     return narrow_frame(rows, LABELS | {"annotator_id": ID, "seconds": pl.Float32})
 
 
 def timed_votes(project: Project, imports: Imports, on: Items) -> pl.DataFrame:
     """Every question's: item_id, annotator_id, question_id, label_id, seconds and cast_at."""
     ids = dict.fromkeys(["item_id", "annotator_id", "question_id", "label_id"], ID)
-    rows = _votes(project, imports, on).filter(label__isnull=False)
+    rows = _votes(project, imports, on)
     return frame(rows, ids | {"seconds": pl.Float64, "cast_at": pl.Datetime("us")})
 
 
 def memberships(project: Owner, imports: Imports = None, on: Items = None) -> pl.DataFrame:
     """item_id, annotator_id (the clustering's) and cluster."""
-    rows = _votes(project, imports, on).filter(cluster__isnull=False)
+    rows = _votes(project, imports, on, rules.cluster_stands)
     if not Annotator.objects.filter(project=project, kind=Annotator.Kind.CLUSTERING).exists():
         rows = rows.none()
     return frame(rows, {"item_id": ID, "annotator_id": ID, "cluster": pl.String})
@@ -105,7 +114,7 @@ def votes_among(item_ids: pl.Series, annotator_ids: pl.Series) -> pl.DataFrame:
     """These annotators' answers and clusters on these items. `source_id` is null if cast here."""
     # The sum keeps the database from seeking every pair of an item and an annotator.
     rows = Vote.objects.alias(by=F("annotator") + 0).filter(
-        Where(rules.vote_stands), by__in=listed(annotator_ids)
+        Where(rules.vote_or_cluster_stands), by__in=listed(annotator_ids)
     )
     ids = dict.fromkeys(["item_id", "annotator_id", "question_id", "label_id", "source_id"], ID)
     return _frame_on(rows, item_ids, ids | {"cluster": pl.String})
@@ -121,15 +130,15 @@ def _frame_on(rows: QuerySet, item_ids: pl.Series, schema: dict[str, Any]) -> pl
 
 
 def ever_cast(items: QuerySet[Item], *, in_queue: bool) -> pl.DataFrame:
-    """item, worker and label, by name, of every visible vote on these items, standing or not."""
+    """item, worker and label, by name, and question_id, of every visible vote on these items."""
     names = {"item__key": "item", "annotator__name": "worker", "label__name": "label"}
     rows = Vote.objects.filter(Where(rules.visible, [] if in_queue else None), item__in=items)
-    return frame(rows, dict.fromkeys(names, pl.String)).rename(names)
+    return frame(rows, dict.fromkeys(names, pl.String) | {"question_id": ID}).rename(names)
 
 
 def votes_on(question: Question, item: Item) -> Iterator[dict[str, Any]]:
     """With each annotator's name, kind and exclusion. Clusters are among them."""
-    rows = Vote.objects.filter(Where(rules.vote_stands), item=item)
+    rows = Vote.objects.filter(Where(rules.vote_or_cluster_stands), item=item)
     rows = rows.filter(question=question) | rows.filter(question=None)
     who = {field: F(f"annotator__{field}") for field in ("name", "kind", "excluded")}
     found = rows.order_by("annotator__name")
@@ -137,8 +146,7 @@ def votes_on(question: Question, item: Item) -> Iterator[dict[str, Any]]:
 
 
 def has_votes(project: Owner) -> bool:
-    rows = Vote.objects.filter(Where(rules.vote_stands), project=project)
-    return rows.filter(label__isnull=False).exists()
+    return Vote.objects.filter(Where(rules.vote_stands), project=project).exists()
 
 
 def more_rows_than(project: Owner, count: int) -> bool:
@@ -169,7 +177,7 @@ def items_touched_after(project: Owner, mark: Mark) -> pl.Series:
 def counts(project: Owner, **only: Any) -> dict[str, int]:
     """What would go with the project, or with one `question` or `label` of it."""
     return {
-        "vote": _votes(project).filter(label__isnull=False, **only).count(),
+        "vote": _votes(project).filter(**only).count(),
         "gold label": _gold(project).filter(**only).count(),
         "review decision": _decisions(project).filter(**only).count(),
     }

@@ -46,24 +46,39 @@ def _latest(row: str, table: str, same: str, counts: Callable[[str], str], plan:
     return f"""{counts(row)} AND NOT EXISTS (
         SELECT 1 FROM annotations_{table} later
         WHERE later.item_id = {row}.item_id AND later.id + 0 > {row}.id AND {same}
-            AND COALESCE(later.question_id, 0) = COALESCE({row}.question_id, 0)
             AND {counts("later")} {plan})"""
 
 
 def vote_stands(vote: str, imports: Imports = None, plan: str = SEEK) -> str:
     """An annotator's latest visible row for a question on an item, unless it takes away."""
-    same = f"later.annotator_id = {vote}.annotator_id"
-    latest = _latest(vote, "vote", same, lambda row: visible(row, imports), plan)
-    return f"({vote}.label_id IS NOT NULL OR {vote}.cluster IS NOT NULL) AND {latest}"
+    question = f"later.question_id = {vote}.question_id"
+    return f"{vote}.label_id IS NOT NULL AND {_latest_vote(vote, question, imports, plan)}"
+
+
+def cluster_stands(vote: str, imports: Imports = None, plan: str = SEEK) -> str:
+    """Likewise for a clustering's row, which serves every question."""
+    latest = _latest_vote(vote, "later.question_id IS NULL", imports, plan)
+    return f"{vote}.cluster IS NOT NULL AND {latest}"
+
+
+def vote_or_cluster_stands(vote: str) -> str:
+    return f"{vote_stands(vote)} OR {cluster_stands(vote)}"
+
+
+def _latest_vote(vote: str, question: str, imports: Imports, plan: str) -> str:
+    same = f"{question} AND later.annotator_id = {vote}.annotator_id"
+    return _latest(vote, "vote", same, lambda row: visible(row, imports), plan)
 
 
 def gold_stands(gold: str, imports: Imports = None) -> str:
-    latest = _latest(gold, "gold", "TRUE", lambda row: visible(row, imports))
+    same = f"later.question_id = {gold}.question_id"
+    latest = _latest(gold, "gold", same, lambda row: visible(row, imports))
     return f"{gold}.label_id IS NOT NULL AND {latest}"
 
 
 def latest_decision(decision: str) -> str:
-    return _latest(decision, "decision", "TRUE", lambda row: f"NOT {row}.undone")
+    same = f"later.question_id = {decision}.question_id"
+    return _latest(decision, "decision", same, lambda row: f"NOT {row}.undone")
 
 
 def decision_stands(decision: str) -> str:
@@ -74,11 +89,11 @@ def fills_slots(annotator: str) -> str:
     return f"{annotator}.kind = 'person' AND NOT {annotator}.excluded"
 
 
-# The rest are about the item `i` and the question `q`. `+ 0` keeps the seek on the item's index.
+# The rest are about the item `i` and the question `q`.
 
 
 def _about(row: str) -> str:
-    return f"{row}.item_id = i.id AND {row}.question_id + 0 = q.id"
+    return f"{row}.item_id = i.id AND {row}.question_id = q.id"
 
 
 ASKED = f"q.project_id = i.project_id AND {visible('q')}"

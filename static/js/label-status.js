@@ -23,7 +23,7 @@ export function drawTally({ offer, progress }) {
   const { labelled, state } = offer;
   const left = state === "finished" ? 0 : Math.max(1, (progress?.goal ?? 0) - labelled);
   setText(byId("labelled"), labelled.toLocaleString("en"));
-  setText(byId("outlook"), progress && state === "item" && !offer.round ? ` · about ${left.toLocaleString("en")} to go` : "");
+  setText(byId("to-go"), progress && state === "item" && !offer.round ? ` · about ${left.toLocaleString("en")} to go` : "");
   byId("progress").value = progress && labelled ? labelled / (labelled + left) : 0;
 }
 

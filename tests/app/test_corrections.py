@@ -5,6 +5,7 @@ import json
 import pytest
 
 from annotations.models import Annotator, Item, LabelClass, MediaFile
+from annotations.runs import task
 from annotations.votes.questions import add_classes, edit_class
 from tests.app.cast import VOTES
 from tests.app.labellers import add_gold, start
@@ -243,3 +244,34 @@ def test_including_the_only_annotator_again_brings_the_labels_back(cast):
         cast.work()
         assert cast.labels() == {"a": label}
         assert "failed" not in cast.page("overview/")
+
+
+def test_an_undo_leaves_the_text_that_the_other_import_has(cast):
+    cast.upload("votes", VOTES)
+    wrong = cast.upload("items", "item,text\na,Wrong\n")
+    cast.upload("items", "item,text\na,Right\n", same_items=True)
+    cast.undo(wrong)
+    assert contents()["a"] == {"text": "Right"}
+
+
+def test_deciding_the_same_again_settles_a_later_flag(cast):
+    (ann,) = start(cast, 1, people=1)
+    ann.vote("i0")
+    for _ in range(2):
+        ann.post("flags", item="i0")
+        cast.reviewer.send(f"{cast.api}decisions/", item="i0", label="dog")
+        assert cast.reviewer.get(f"{cast.api}review/").json()["count"] == 0
+
+
+def test_a_decision_that_goes_while_a_run_reads_it_brings_another_run(cast, monkeypatch):
+    cast.upload("votes", VOTES)
+    decided = cast.reviewer.send(f"{cast.api}decisions/", item="a", label="dog").json()
+    compute = task.compute
+
+    def interrupted(*arguments):
+        cast.reviewer.delete(f"{cast.api}decisions/{decided['id']}/")
+        compute(*arguments)
+
+    monkeypatch.setattr(task, "compute", interrupted)
+    cast.aggregate()
+    assert cast.labels()["a"] == "cat"

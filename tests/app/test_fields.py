@@ -126,3 +126,51 @@ def test_exported_votes_have_their_question_time_and_seconds(cast):
     (row,) = [row for row in cast.rows("votes.csv") if row["worker"] == "ann"]
     assert (row["question"], row["seconds"]) == ("label", "2.25")
     assert abs(timezone.now() - datetime.fromisoformat(row["time"])) < timedelta(minutes=1)
+
+
+def shown(cast, key):
+    fields = cast.reviewer.get(f"{cast.api}items/{Item.objects.get(key=key).pk}/").json()["content"]
+    return {field["name"]: field["value"] for field in fields}
+
+
+def test_a_platforms_name_for_a_known_field_hides_it(cast):
+    batch = "HITId,WorkerId,AssignmentStatus,Input.post,Input.model,Answer.label\n"
+    batch += "H,W,Approved,Hi,x,cat\n"
+    cast.upload("votes", batch)
+    cast.upload("votes", batch, hidden="Input.model")
+    assert shown(cast, "H") == {"post": "Hi"}
+
+
+def test_a_field_keeps_one_column_in_any_letter_case(cast):
+    cast.admin.send(cast.api, "patch", hidden_fields=["SYSTEM"])
+    cast.upload("items", "item,Text,System\nnew,Naps,beta\n")
+    assert cast.project.fields == ["text", "system"] and shown(cast, "new") == {"text": "Naps"}
+    assert [row["item"] for row in cast.rows("dataset.csv?field=system&value=beta")] == ["7", "new"]
+
+
+def test_a_value_that_equals_another_fields_is_kept(cast):
+    cast.upload("items", "item,guess,echo\n007,alpha,Purrs\n7,beta,Howls\n", same_items=True)
+    assert shown(cast, "007") == {"text": "Purrs", "guess": "alpha", "echo": "Purrs"}
+    cast.upload("items", "item,body\n007,Purrs\n7,Barks\n")
+    assert "body" not in cast.rows("dataset.csv")[0]
+
+
+def test_a_hidden_field_alone_is_added_to_known_items(cast):
+    cast.upload("items", "item,batch\n007,first\n", hidden="batch")
+    assert cast.rows("dataset.csv")[0]["batch"] == "first" and "batch" not in shown(cast, "007")
+
+
+def test_an_annotators_field_stays_theirs_in_the_next_batch(cast):
+    cast.upload("votes", "item,worker,label,Country\nx,w3,cat,DE\nx,w4,cat,DE\ny,w5,dog,IT\n")
+    assert shown(cast, "x") == {}
+    assert [row["country"] for row in cast.rows("annotators.csv")][2:] == ["DE", "DE", "IT"]
+
+
+def test_a_later_column_that_only_shares_a_hidden_name_is_left_out(cast):
+    votes = "item,worker,label,system\nx,w1,cat,a\nx,w2,cat,b\ny,w1,cat,c\ny,w2,cat,d\n"
+    assert "left out" in str(cast.upload("votes", votes)["report"]["lines"])
+
+
+def test_a_fields_name_must_be_text(cast):
+    address = f"{cast.api}annotators/{Annotator.objects.get(name='w2').pk}/"
+    assert cast.admin.send(address, "patch", fields={"\ud800": "x"}).status_code == 400

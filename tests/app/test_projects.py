@@ -67,3 +67,12 @@ def test_deletions_that_wait_for_a_worker_leave_a_class(cast):
         cast.admin.post(f"{cast.pages}classes/{each.pk}/delete/")
     cast.work()
     assert cast.admin.get(cast.api).json()["classes"] == ["dog"]
+
+
+def test_an_older_reply_can_be_sent_back_and_a_new_method_keeps_its_parameters(cast):
+    cast.upload("votes", VOTES)
+    reply = cast.admin.get(cast.api).json()
+    assert cast.admin.post(f"{cast.api}runs/", {"params.iterations": 3}).status_code == 201
+    cast.work()
+    change = {"method": "dawid-skene", "params": {"iterations": 3}}
+    assert cast.admin.send(cast.api, "patch", **reply | change).json().items() >= change.items()
