@@ -5,17 +5,20 @@ from collections.abc import Callable
 from functools import cached_property, wraps
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import F, QuerySet, Value
 from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
+from aggregator.errors import InputError
 from annotations.models import Project, Question, Role
 from annotations.votes.questionnaire import find_question, questions_of
 
@@ -92,7 +95,14 @@ def question_page(role: Role) -> Callable[[Page], Page]:
         @project_page(role)
         @wraps(page)
         def asked(request: HttpRequest, project: Project, **parts: Any) -> HttpResponseBase:
-            return page(request, page_question(request, project), **parts)
+            try:
+                question = page_question(request, project)
+            except InputError as error:  # renamed or deleted since the link was made
+                if request.method == "POST":
+                    raise
+                messages.warning(request, str(error))
+                return redirect(request.path)
+            return page(request, question, **parts)
 
         return asked
 

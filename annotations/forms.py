@@ -65,6 +65,12 @@ def differ(one: Any, other: Any) -> bool:
     return one != other
 
 
+def refuse_if_changed(request: HttpRequest, now: str, what: str) -> None:
+    """For a row's one menu, whose form sends the value that it began with as `was`."""
+    if request.POST.get("was", now) != now:
+        raise InputError(f"Someone else has just changed {what}. Nothing was saved.")
+
+
 def show_once(request: HttpRequest, label: str, secret: str) -> None:
     """Keep a new secret for the page that follows, whose reloading then makes no second one."""
     request.session["secret"] = {"label": label, "value": secret}

@@ -32,7 +32,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
 
 
 def reading_options(arguments: Namespace) -> ReadOptions:
-    names = [each.name for each in fields(ReadOptions) if each.name != "hidden"]  # the site's own
+    names = [each.name for each in fields(ReadOptions) if each.name in arguments]  # not the site's
     return ReadOptions(**{name: getattr(arguments, name) for name in names})
 
 

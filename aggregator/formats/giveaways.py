@@ -1,6 +1,7 @@
 """Content is shown to annotators, so fields that hold the answer are kept out of it."""
 
 import re
+from collections.abc import Collection
 
 import polars as pl
 
@@ -19,12 +20,28 @@ def withheld(field: str) -> str:
     return f"cells of {quoted(field)}, which as content could give the answer away"
 
 
+def results_among(names: Collection[str]) -> list[str]:
+    """The columns in which the site's own exports of labels hold their results."""
+    keys = [name.removesuffix("_status") for name in names if name.endswith("_status")]
+    starts = [f"{key}_" for key in keys if f"{key}_votes" in names]
+    if {"margin", "votes", "status"} <= set(names):
+        starts.append("")
+    labels = [start.removesuffix("_") or "label" for start in starts]
+    own = "|".join(map(re.escape, starts))
+    figure = re.compile(f"({own})(confidence|margin|status|votes|votes_.*|p_.*)", re.DOTALL)
+    return [n for n in names if starts and (figure.fullmatch(n) or n in labels)]
+
+
 def without_giveaways(
     content: pl.DataFrame, labels: pl.Series, shown: list[str], context: ReadContext
 ) -> pl.DataFrame:
     """`labels` are the votes. The files in `shown` say themselves what annotators saw."""
     fields = content["field"].unique(maintain_order=True).to_list()
     fields = [field for field in fields if not context.hidden_name(field)]
+    if results := results_among(fields):
+        kept = content.filter(~pl.col("field").is_in(results))
+        context.report.dropped["cells with an export's results"] += len(content) - len(kept)
+        content, fields = kept, [field for field in fields if field not in results]
     named = [field for field in fields if columns.mentions(field, "verdict", "answer")]
     if not named:
         return content

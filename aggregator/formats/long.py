@@ -36,9 +36,9 @@ def read(table: Table, context: ReadContext) -> Records:
     if worker and not options.item:
         _check_not_vote_ids(table, item, worker, fields)
         _check_whole_key(table, [item, worker, *filter(None, [question])], others, answers)
-    if reads_all and worker and not (named or context.questions):
+    if reads_all and worker and (keyed if named else not context.questions):
         answers += answer_columns.further_answers(table, others, item, worker)
-        named = len(answers) > 1
+        named = named or len(answers) > 1
     others = [name for name in others if name not in answers]
     timings = columns.candidates(others, "seconds")
     used = (*fields, *answers, *timings)

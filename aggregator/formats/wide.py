@@ -8,9 +8,9 @@ import polars as pl
 
 from aggregator.formats import columns
 from aggregator.formats.answer_columns import key_columns
-from aggregator.formats.giveaways import withheld
+from aggregator.formats.giveaways import results_among, withheld
 from aggregator.formats.labels import class_key
-from aggregator.formats.problems import Ambiguous, listed, quoted
+from aggregator.formats.problems import Ambiguous, listed, quoted, refusal
 from aggregator.formats.records import Format, ReadContext, Records
 from aggregator.formats.table import Table, as_numbers, looks_like_labels
 
@@ -41,6 +41,9 @@ def recognises(table: Table, context: ReadContext) -> bool:
 
 
 def read(table: Table, context: ReadContext) -> Records:
+    if results_among(table.names) and not context.options.layout:
+        cause = "this export holds final labels, not votes. Import it as items or as gold labels"
+        raise refusal(table.file, None, cause)
     item = _key(table, context)
     table = _without_footer(table, item, context)
     words = _of_people(table, item)

@@ -19,7 +19,7 @@ from annotations.accounts import actions, resetting, tokens
 from annotations.accounts.forms import LoginForm, NewAccountForm, TokenForm
 from annotations.accounts.setup import setup_path
 from annotations.database import writing
-from annotations.forms import errors_on, show_once, take_secret
+from annotations.forms import errors_on, refuse_if_changed, show_once, take_secret
 
 STANDINGS = {"regular": "a regular account", "site-admin": "a site admin", "disabled": "disabled"}
 
@@ -35,7 +35,7 @@ class Login(views.LoginView):
 class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
     template_name = "accounts/password.html"
     success_url = reverse_lazy("account")
-    success_message = "Your password is changed."
+    success_message = "Your password is changed. Any API tokens below work until you revoke them."
 
 
 class ResetPassword(views.PasswordResetConfirmView):
@@ -45,10 +45,11 @@ class ResetPassword(views.PasswordResetConfirmView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         with writing():
-            done, revoked = super().form_valid(form), resetting.after_reset(form.user)
+            done = super().form_valid(form)
+            revoked = resetting.after_reset(form.user)
         said = "Log in with it." if form.user.is_active else "The account is still disabled."
-        tokens = " Your API tokens are revoked, so make new ones." if revoked else ""
-        messages.success(self.request, f"Your password is set. {said}{tokens}")
+        advice = " Your API tokens are revoked, so make new ones." if revoked else ""
+        messages.success(self.request, f"Your password is set. {said}{advice}")
         return done
 
 
@@ -119,6 +120,8 @@ def standing(request: UserRequest, user_id: int) -> HttpResponse:
     user, choice = get_object_or_404(User, id=user_id), request.POST.get("standing", "")
     if choice not in STANDINGS:
         raise InputError("Choose a standing for the account.")
+    now = "site-admin" if user.is_superuser else "regular"
+    refuse_if_changed(request, now if user.is_active else "disabled", f"{user}'s standing")
     actions.change_standing(
         user=user, by=request.user, site_admin=choice == "site-admin", active=choice != "disabled"
     )

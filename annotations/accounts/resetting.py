@@ -28,6 +28,10 @@ def password_reset_path(user: User) -> str:
     return reverse("reset-password", args=[account, reset_tokens.make_token(user)])
 
 
+def void_links() -> None:
+    ResetLink.objects.update(nonce=new_secret())
+
+
 def after_reset(user: User) -> int:
     """Sessions and links end with the password itself. Returns how many tokens this revoked."""
     end_lockout(username=user.username)

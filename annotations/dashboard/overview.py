@@ -12,7 +12,7 @@ from annotations.dashboard.doubtful import review_queue
 from annotations.dashboard.pages import show
 from annotations.dashboard.run_form import RunForm
 from annotations.listing import Listing
-from annotations.models import Project, Question, Role, Seat
+from annotations.models import Annotator, Project, Question, Role, Seat
 from annotations.queue import counts
 from annotations.queue.adaptive.spending import spending
 from annotations.queue.requests import spent
@@ -20,7 +20,7 @@ from annotations.runs.final import final_labels
 from annotations.runs.freshness import out_of_date
 from annotations.runs.records import annotator_rows
 from annotations.votes.questionnaire import class_names, questions_of
-from annotations.votes.reading import has_votes
+from annotations.votes.reading import has_votes, visible
 
 GLANCE = 6  # rows in each list
 
@@ -36,6 +36,7 @@ def overview(request: UserRequest, question: Question) -> HttpResponse:
     if project.adaptive:
         context["spending"] = spending(project)
     if not any(each.current_run_id for each in questions):
+        context["excluded"] = visible(Annotator, project).filter(excluded=True).count()
         return show(request, question, "beginning", has_votes=has_votes(project), **context)
     context["progress_percent"] = percent_done(project, progress)
     if len(questions) > 1:

@@ -24,7 +24,8 @@ def dataset(selection: Selection) -> Frames:
         for question, named in columns.items():
             found = final_for(question, items, on, imports=selection.imports, probabilities=True)
             tallies = vote_counts(selection, question, items, on, counted, list(classes[question]))
-            found = found.drop("votes").hstack(tallies)
+            figures = pl.when(pl.col("label").is_not_null()).then(pl.col("confidence", "^p_.*$"))
+            found = found.with_columns(figures).drop("votes").hstack(tallies)
             # A class that is deleted during the download leaves its column empty.
             missing = pl.Series(dtype=pl.Float64).clear(len(found))
             own = [

@@ -38,9 +38,13 @@ def start_import(
         return submit(source, preview=preview or not project)
 
 
-def preview_again(*, source: Import, options: Mapping[str, Any]) -> Import:
+def preview_again(
+    *, source: Import, options: Mapping[str, Any], draft: Mapping[str, Any]
+) -> Import:
+    """`draft` is what the page is to show again of the choices that a preview does not use."""
     with writing():
         require_unconfirmed(source)
+        source.arguments["draft"] = draft
         source.options, source.report = dict(options), {}
         return submit(source, preview=True)
 

@@ -28,7 +28,7 @@ def meanings(source: Import, *labelled: pl.DataFrame) -> pl.DataFrame:
     pairs = pl.concat(rows.select(pl.col("question").fill_null(""), "label") for rows in labelled)
     pairs = pairs.unique(maintain_order=True)
     questions = list(visible(Question, source.project))
-    keys = question_keys(source.options, pairs["question"].unique(maintain_order=True), questions)
+    keys = question_keys(source, pairs["question"].unique(maintain_order=True), questions)
     ids = {question.key: question.pk for question in questions}
     classes = {
         (question.key, class_key(name)): (name, class_id)
@@ -49,10 +49,10 @@ def meanings(source: Import, *labelled: pl.DataFrame) -> pl.DataFrame:
 
 
 def question_keys(
-    options: Mapping[str, Any], names: Iterable[str], questions: list[Question]
+    source: Import, names: Iterable[str], questions: list[Question]
 ) -> dict[str, str | None]:
     """For each of the file's questions, the key that it goes to, or None to leave it out."""
-    names = list(names)
+    names, options, earlier = list(names), source.options, earlier_keys(source, questions)
     known = {question.prompt: question.key for question in questions if question.prompt}
     chosen = {class_key(name): key for name, key in options.get("question_keys", {}).items()}
 
@@ -66,7 +66,11 @@ def question_keys(
             return key and (known_key(key) or key)
         if (wanted := name or options.get("question")) and (key := known_key(wanted)):
             return key
-        if len(questions) <= 1 and (len(names) == 1 or not name):
+        if (key := earlier.get(name)) and key not in map(known_key, names):
+            return key
+        # Once files have named a project's own question, another name is another question.
+        rivals = earlier and questions[0].key != Question.FIRST_KEY and not options.get("question")
+        if len(questions) <= 1 and ((len(names) == 1 and not rivals) or not name):
             return questions[0].key if questions else Question.FIRST_KEY
         if name:
             return name[:KEY_CHARACTERS].strip()
@@ -79,6 +83,14 @@ def question_keys(
         )
 
     return {name: key_for(name) for name in names}
+
+
+def earlier_keys(source: Import, questions: list[Question]) -> dict[str, str]:
+    """Where the project's imports have sent the questions that their files named."""
+    keys = {question.pk: question.key for question in questions}
+    imports = Import.objects.filter(project=source.project_id or 0, visible=True).order_by("pk")
+    found = (q for each in imports.values_list("report__questions", flat=True) for q in each or [])
+    return {each["name"]: keys[each["id"]] for each in found if each["name"] and each["id"] in keys}
 
 
 def relabelling(options: Mapping[str, Any], key: str) -> dict[str, str | None]:

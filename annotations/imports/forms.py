@@ -56,7 +56,7 @@ class OptionsForm(forms.Form):
         """Where there is a choice, each of the file's questions can go to any of the project's."""
         found = self.source.report.get("questions", [])
         self.named = [each for each in found if each["name"]]
-        if len(found) < 2 and len(self.asked) < 2:
+        if len(found) < 2 and not self.asked:
             self.named = []
         for number, each in enumerate(self.named):
             known = [(question.key, f"Goes to “{question.key}”") for question in self.asked]
@@ -85,6 +85,16 @@ class OptionsForm(forms.Form):
                 help_text="Annotators never see these. You can filter and export by them.",
             )
 
+    def question_fields(self) -> list[forms.BoundField]:
+        return [self[f"question_{number}"] for number in range(len(self.named))]
+
+    def other_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field not in self.question_fields()]
+
+    def edited(self) -> bool:
+        """A question that the form does not name goes where it went."""
+        return any(self.data.get(n) or not n.startswith("question_") for n in self.changed_data)
+
     def options(self) -> dict[str, Any]:
         given = {name: value for name, value in self.cleaned_data.items() if value}
         keys = {
@@ -102,13 +112,15 @@ class ConfirmForm(forms.Form):
 
     MOST_CHOICES = 20_000  # beyond that, a menu of every class for every label is too much page
 
-    name = forms.CharField(label="Project name", max_length=200)
+    name = forms.CharField(label="Project name", max_length=200, required=False)
     aggregate = forms.BooleanField(label="Aggregate when it is done", required=False)
 
     def __init__(self, source: Import, data: Any = None) -> None:
         name = source.title.partition(", ")[0].rpartition(".")[0] or source.title
-        super().__init__(data, initial={"name": name[:200], "aggregate": source.kind == "votes"})
+        initial = {"name": name[:200], "aggregate": source.kind == "votes", "relabel": {}}
+        super().__init__(data, initial=initial | source.arguments.get("draft", {}))
         del self.fields["name" if source.project else "aggregate"]
+        self.previewed = "counts" in source.report
         self.earlier = source.options.get("relabel", {})
         self.questions = {each["key"]: each for each in source.report.get("questions", [])}
         self.unknown: list[tuple[str, str]] = []  # a question's key, and a label
@@ -125,7 +137,10 @@ class ConfirmForm(forms.Form):
             targets = known[: self.MOST_CHOICES // len(labels)]
         for number, (label, count) in enumerate(labels, start):
             others = [(value, f"Count as {name}") for value, name in targets if name != label]
+            drafted = self.initial["relabel"].get(question["key"], {}).get(label, label)
+            same = (value for value, name in targets if name == drafted != label)
             self.fields[f"label_{number}"] = forms.ChoiceField(
+                initial=next(same, ADD) if drafted else DROP,
                 label=f"{label} ({count:,})",
                 choices=[(ADD, "Add as a class"), *others, (DROP, "Leave out")],
                 required=False,
@@ -139,13 +154,23 @@ class ConfirmForm(forms.Form):
         return list(fields.items())
 
     def options(self) -> dict[str, Any]:
-        relabel = dict(self.earlier)
+        aggregate = self.cleaned_data.get("aggregate", True)
+        return {"relabel": self.relabel(self.earlier), "add_classes": True, "aggregate": aggregate}
+
+    def draft(self) -> dict[str, Any]:
+        """A preview that failed had none of these choices, and leaves the earlier ones."""
+        if not self.previewed:
+            return dict(self.initial)
+        given = {n: self.cleaned_data[n] for n in ("name", "aggregate") if n in self.fields}
+        return given | {"relabel": self.relabel({})}
+
+    def relabel(self, earlier: dict[str, Any]) -> dict[str, Any]:
+        relabel = dict(earlier)
         for number, (key, label) in enumerate(self.unknown):
             if (choice := self.cleaned_data[f"label_{number}"] or ADD) != ADD:
                 own = relabel[key] if isinstance(relabel.get(key), dict) else {}
                 relabel[key] = own | {label: self.target(choice)}
-        aggregate = self.cleaned_data.get("aggregate", True)
-        return {"relabel": relabel, "add_classes": True, "aggregate": aggregate}
+        return relabel
 
     def target(self, choice: str) -> str | None:
         sort, _, number = choice.partition(" ")

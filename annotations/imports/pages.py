@@ -1,6 +1,8 @@
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -10,6 +12,7 @@ from annotations.access import UserRequest, project_page
 from annotations.forms import errors_on
 from annotations.imports import actions
 from annotations.imports.forms import ConfirmForm, OptionsForm
+from annotations.imports.summary import asked_of
 from annotations.jobs.pages import waiting_page
 from annotations.models import Import, Project, Role, Run, State
 from annotations.runs.actions import last_started
@@ -51,30 +54,55 @@ def import_page(
 ) -> HttpResponse:
     """Without a project, `create` makes one of the name that is given."""
     action = request.POST.get("action")
-    options_form = OptionsForm(source, request.POST if action == "preview" else None)
-    confirm_form = ConfirmForm(source, request.POST if action == "confirm" else None)
     if action == "discard":
         actions.discard_import(source=source)
         return redirect("data", project.pk) if project else redirect("home")
     if action == "undo":
         return redirect(address(actions.undo_import(source=source)))
-    if options_form.is_valid():
-        return redirect(
-            address(actions.preview_again(source=source, options=options_form.options()))
-        )
-    if confirm_form.is_valid():
+    if action and request.POST.get("shown", shown_at(source)) != shown_at(source):
+        messages.warning(request, "This import has changed since you opened it. Here it is now.")
+        return redirect(address(source))
+    data = request.POST if action else None
+    options_form, confirm_form = OptionsForm(source, data), ConfirmForm(source, data)
+    if options_form.is_valid() and confirm_form.is_valid():
         with errors_on(confirm_form):
-            named = partial(create, confirm_form.cleaned_data["name"]) if create else None
-            actions.confirm_import(source=source, options=confirm_form.options(), create=named)
-            return redirect(address(source) + "?onward")
+            return carry_out(request, source, options_form, confirm_form, create)
 
     title = f"{TITLES[source.task]} {source.title}"
     if waiting := waiting_page(request, source, project=project, title=title):
         return waiting
     if "onward" in request.GET and (run := run_after(source)):
         return redirect("run-progress", source.project_id, run.pk)
-    context = {"source": source, "options_form": options_form, "confirm_form": confirm_form}
-    return render(request, "imports/import.html", {"project": project, **context})
+    context: dict[str, Any] = {
+        "source": source,
+        "options_form": options_form,
+        "confirm_form": confirm_form,
+    }
+    context |= {"project": project, "shown": shown_at(source)}
+    return render(request, "imports/import.html", context)
+
+
+def shown_at(source: Import) -> str:
+    return source.finished_at.isoformat() if source.finished_at else ""
+
+
+def carry_out(
+    request: UserRequest,
+    source: Import,
+    options_form: OptionsForm,
+    confirm_form: ConfirmForm,
+    create: Callable[[str], Project] | None,
+) -> HttpResponse:
+    """Only what has been previewed is imported."""
+    confirms = request.POST["action"] == "confirm"
+    holds = not options_form.edited() and source.report.get("asked") == asked_of(source.project)
+    if confirms and holds:
+        name = confirm_form.cleaned_data.get("name") or confirm_form.initial["name"]
+        named = partial(create, name) if create else None
+        actions.confirm_import(source=source, options=confirm_form.options(), create=named)
+        return redirect(address(source) + "?onward")
+    actions.preview_again(source=source, options=options_form.options(), draft=confirm_form.draft())
+    return redirect(address(source) + ("?again" if confirms else ""))
 
 
 def run_after(source: Import) -> Run | None:

@@ -1,13 +1,16 @@
 """A plan in numbers and a few rows, for the preview and for the finished import."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 import orjson
 import polars as pl
 
+from aggregator.formats.problems import listed
 from annotations.imports.plan import Plan, with_ids
-from annotations.models import Import
+from annotations.models import Import, Project
+from annotations.votes.questionnaire import fingerprint
 from annotations.votes.reading import gold_among, votes_among
 
 SHOWN_ROWS = 6
@@ -48,10 +51,14 @@ def summarise(source: Import, plan: Plan) -> dict[str, Any]:
     unknown: Counter[str] = Counter()
     for label, count in plan.unknown_labels["label", "count"].rows():
         unknown[label] += count
+    lines = plan.report.lines() + [line.format(n) for line, n in told.items() if n]
+    if plan.hidden_fields:
+        lines.append(f"Hidden from annotators: {listed(plan.hidden_fields)}")
     return {
         "counts": counts,
         "changes": bool(fresh or any(counts[name] for name in others)),
-        "lines": plan.report.lines() + [line.format(n) for line, n in told.items() if n],
+        "lines": lines,
+        "asked": asked_of(source.project),
         "sample": sample(plan),
         "unknown_labels": list(unknown.items()),
         "questions": questions(plan),
@@ -59,6 +66,11 @@ def summarise(source: Import, plan: Plan) -> dict[str, Any]:
         "columns": list(dict.fromkeys(plan.report.columns)),
         "choices": {"question": plan.report.questions},
     }
+
+
+def asked_of(project: Project | None) -> str | None:
+    """A preview holds while this stays the same."""
+    return fingerprint(project.pk, project.questions_version) if project else None
 
 
 def questions(plan: Plan) -> list[dict[str, Any]]:
@@ -116,13 +128,16 @@ def sample(plan: Plan) -> dict[str, Any]:
         if "meaning" in rows and plan.meanings["key"].n_unique() > 1:
             rows = rows.with_columns(question=plan.meanings["key"].gather(rows["meaning"]))
         contents = dict(plan.items.join(rows, on="item", how="semi")["item", "content"].rows())
-        rows = rows.with_columns(content=joined([contents[key] for key in rows["item"]]))
+        rows = rows.with_columns(
+            content=joined([contents[key] for key in rows["item"]], plan.hidden_fields)
+        )
     order = ["item", "worker", "annotator", "question", "label", "cluster", "content", "fields"]
     shown = (rows[name] for name in order if name in rows)
     rows = rows.select(column.str.head(SHOWN_CHARACTERS) for column in shown if column.count())
     return {"columns": rows.columns, "rows": rows.fill_null("").rows()}
 
 
-def joined(objects: list[str]) -> pl.Series:
-    texts = [" · ".join(orjson.loads(each).values()) or None for each in objects]
+def joined(objects: list[str], without: Collection[str] = ()) -> pl.Series:
+    kept = ([t for n, t in orjson.loads(each).items() if n not in without] for each in objects)
+    texts = [" · ".join(each) or None for each in kept]
     return pl.Series(texts, dtype=pl.String)

@@ -78,7 +78,7 @@ class Project(models.Model):
 
     fields = models.JSONField(default=list, blank=True)  # the names in its items' content
     hidden_fields = models.JSONField(default=list, blank=True)  # names; letter case is ignored
-    # New after each change of a question or a class, so that caches and open pages notice.
+    # New after each import, undo and change of a question or a class, so that caches notice.
     questions_version = models.CharField(max_length=16, default=new_version)
     created_at = models.DateTimeField(auto_now_add=True)
     deleted = models.BooleanField(default=False)  # hidden at once, while a job removes its rows

@@ -5,7 +5,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from aggregator.errors import InputError
-from annotations.accounts.actions import create_account, find_account
+from annotations.accounts.actions import create_account, find_account, revoke_invites_of
 from annotations.accounts.tokens import digest, new_secret
 from annotations.models import Demotion, Invite, Member, Project, Role
 from annotations.queue import counts
@@ -29,7 +29,8 @@ def add_member(*, project: Project, username: str, role: str, password: str = ""
 
 
 def find_member(project: Project, username: str) -> Member | None:
-    return Member.objects.filter(project=project, user=find_account(username) or 0).first()
+    user = find_account(username)
+    return Member.objects.filter(project=project, user=user).first() if user else None
 
 
 def change_role(*, member: Member, role: str) -> None:
@@ -51,13 +52,14 @@ def remove_member(*, member: Member) -> None:
 def record_demotion(member: Member) -> None:
     now = {"at": timezone.now()}
     Demotion.objects.update_or_create(project=member.project, user=member.user, defaults=now)
+    revoke_invites_of(member.user, project=member.project)
 
 
-def create_invite(*, project: Project, role: str, days: int | None) -> tuple[Invite, str]:
+def create_invite(*, project: Project, by: User, role: str, days: int | None) -> tuple[Invite, str]:
     """With the secret for its link, which works until it expires or is revoked."""
     secret = new_secret()
     expires_at = timezone.now() + timedelta(days=days) if days else None
-    fields = {"role": role, "digest": digest(secret), "expires_at": expires_at}
+    fields = {"role": role, "digest": digest(secret), "expires_at": expires_at, "made_by": by}
     return Invite.objects.create(project=project, **fields), secret
 
 
@@ -74,15 +76,16 @@ def open_invite(secret: str) -> Invite | None:
     return open_invites().filter(digest=digest(secret)).first()
 
 
-def accept_invite(*, invite: Invite, user: User) -> None:
-    """An invite never lowers a role, and never gives back what an admin has taken away since."""
+def accept_invite(*, invite: Invite, user: User) -> str:
+    """Returns their role. An invite lowers none, and gives back none that was taken away since."""
     who = {"project": invite.project, "user": user}
     with locked(invite.project_id):
         member = Member.objects.filter(**who).first()
-        if Demotion.objects.filter(**who, at__gte=invite.created_at).exists():
-            if not member:
-                raise InputError("You were removed after this link was made. Ask for a new one.")
-        elif not member:
-            Member.objects.create(**who, role=invite.role)
-        elif rank(invite.role) > rank(member.role):
+        demoted = Demotion.objects.filter(**who, at__gte=invite.created_at).exists()
+        if demoted and not member:
+            raise InputError("You were removed after this link was made. Ask for a new one.")
+        if not member:
+            return Member.objects.create(**who, role=invite.role).role
+        if not demoted and rank(invite.role) > rank(member.role):
             change_role(member=member, role=invite.role)
+        return member.role

@@ -60,7 +60,7 @@ class Invites(ProjectEndpoint):
     def post(self, request: Request) -> Response:
         """Make a link with which people join. It is shown this once."""
         given = self.validated(InviteSerializer)
-        invite, secret = actions.create_invite(project=self.project, **given)
+        invite, secret = actions.create_invite(project=self.project, by=self.user, **given)
         url = request.build_absolute_uri(reverse("join", args=[secret]))
         return Response({"id": invite.pk, "url": url, **given}, 201)
 

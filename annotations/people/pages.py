@@ -12,7 +12,7 @@ from annotations.access import UserRequest, project_page
 from annotations.accounts.actions import create_account
 from annotations.accounts.forms import NewAccountForm
 from annotations.accounts.pages import log_in_new_account
-from annotations.forms import errors_on, show_once, take_secret
+from annotations.forms import errors_on, refuse_if_changed, show_once, take_secret
 from annotations.models import Invite, Member, Project, Role
 from annotations.people import actions
 from annotations.people.forms import InviteForm, LinkForm, MemberForm
@@ -44,6 +44,8 @@ def people(request: UserRequest, project: Project) -> HttpResponse:
         with errors_on(form):
             member = actions.add_member(project=project, **form.cleaned_data)
             messages.success(request, f"{member.user.username} has the {member.role} role.")
+            if not member.user.is_active:
+                messages.warning(request, "Their account is disabled, so they cannot log in.")
             return redirect("people", project.pk)
     return people_page(request, project, member_form=form)
 
@@ -54,6 +56,7 @@ def change_role(request: UserRequest, project: Project, member_id: int) -> HttpR
     member = get_object_or_404(Member, project=project, id=member_id)
     if (role := request.POST.get("role")) not in Role.values:
         raise InputError("Choose a role.")
+    refuse_if_changed(request, member.role, f"{member.user}'s role")
     actions.change_role(member=member, role=str(role))
     messages.success(request, f"{member.user} has the {role} role.")
     return redirect("project" if member.user == request.user else "people", project.pk)
@@ -75,7 +78,7 @@ def remove_member(request: UserRequest, project: Project, member_id: int) -> Htt
 def invite(request: UserRequest, project: Project) -> HttpResponse:
     form = InviteForm(request.POST or None, prefix="invite")
     if form.is_valid():
-        made, secret = actions.create_invite(project=project, **form.cleaned_data)
+        made, secret = actions.create_invite(project=project, by=request.user, **form.cleaned_data)
         link = request.build_absolute_uri(reverse("join", args=[secret]))
         show_once(request, f"The new invite link, number {made.pk}", link)
     elif form.is_bound:
@@ -116,6 +119,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             with errors_on(form):
                 log_in_new_account(request, create_account(**form.cleaned_data))
         if request.user.is_authenticated:
-            actions.accept_invite(invite=invitation, user=request.user)
+            if actions.accept_invite(invite=invitation, user=request.user) != invitation.role:
+                messages.info(request, "You are a member already, and your role stays as it is.")
             return redirect("project", invitation.project_id)
     return render(request, "people/join.html", {"invite": invitation, "form": form})

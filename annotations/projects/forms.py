@@ -1,14 +1,16 @@
 from collections.abc import Sequence
+from textwrap import wrap
 from typing import Any
 
 from django import forms
 from django.utils.text import slugify
 
+from aggregator.errors import InputError
 from annotations.content import is_hidden
 from annotations.forms import EditForm
 from annotations.models import Project, Question
 from annotations.projects.actions import SETTINGS
-from annotations.votes.questions import MOST_QUESTIONS
+from annotations.votes.questions import MOST_QUESTIONS, check_names
 
 
 class LinesField(forms.CharField):
@@ -42,6 +44,13 @@ class NewQuestionForm(QuestionFields):
         self.fields["key"].required = self.fields["kind"].required = False
         self.fields["key"].help_text += " Left empty, it is made for you."
 
+    def clean_classes(self) -> list[str]:
+        try:
+            check_names(self.cleaned_data["classes"])
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+        return self.cleaned_data["classes"]
+
     def has_changed(self) -> bool:
         """A form that was removed from the page sends nothing, not even its kind."""
         return bool(set(self.changed_data) - {"kind"})
@@ -49,8 +58,8 @@ class NewQuestionForm(QuestionFields):
     def spec(self, taken: Sequence[str]) -> dict[str, Any]:
         """For `actions.add_question`. The key is made from the prompt, unless it is given."""
         given = {name: each for name, each in self.cleaned_data.items() if each}
-        words = slugify(given.get("prompt", ""), allow_unicode=True)[:40].strip("-")
-        key = words.replace("-", "_")
+        words = slugify(given.get("prompt", ""), allow_unicode=True).replace("-", " ")
+        key = next(iter(wrap(words, 30)), "").replace(" ", "_")
         if not key or key in ("item", *taken):
             key = f"question_{len(taken) + 1}"
         return {"key": key} | given

@@ -86,15 +86,21 @@ def settings(request: UserRequest, project: Project) -> HttpResponse:
 
 @project_page(Role.ADMIN)
 def delete_project(request: UserRequest, project: Project) -> HttpResponse:
-    if request.method == "POST":
-        deleting.delete_project(project=project)
-        messages.success(request, f"“{project.name}” is deleted.")
-        return redirect("home")
-    return ask_first(request, project, project.name, deleting.project_losses(project))
+    if page := ask_first(request, project, project.name, deleting.project_losses(project)):
+        return page
+    deleting.delete_project(project=project)
+    messages.success(request, f"“{project.name}” is deleted.")
+    return redirect("home")
 
 
 def ask_first(
     request: UserRequest, project: Project, name: str, losses: dict[str, int]
-) -> HttpResponse:
-    context = {"project": project, "name": name, "losses": losses}
+) -> HttpResponse | None:
+    """None once it is confirmed. If more would go than the page had said, it asks once more."""
+    total, shown = sum(losses.values()), request.POST.get("shown", "")
+    has_grown = shown.isdecimal() and total > int(shown[:18])
+    if request.method == "POST" and not has_grown:
+        return None
+    context: dict[str, Any] = {"project": project, "name": name, "losses": losses}
+    context |= {"total": total, "has_grown": has_grown}
     return render(request, "projects/delete.html", context)

@@ -80,17 +80,17 @@ def edit_class(request: UserRequest, project: Project, class_id: int) -> HttpRes
 @project_page(Role.ADMIN)
 def delete_question(request: UserRequest, project: Project, question_id: int) -> HttpResponse:
     question = question_by_id(project, question_id)
-    if request.method == "POST":
-        return redirect("deletion", project.pk, deleting.delete_question(question=question).pk)
-    return ask_first(request, project, question.key, deleting.question_losses(question))
+    if page := ask_first(request, project, question.key, deleting.question_losses(question)):
+        return page
+    return redirect("deletion", project.pk, deleting.delete_question(question=question).pk)
 
 
 @project_page(Role.ADMIN)
 def delete_class(request: UserRequest, project: Project, class_id: int) -> HttpResponse:
     label_class = find_class(project, class_id)
-    if request.method == "POST":
-        return redirect("deletion", project.pk, deleting.delete_class(label_class=label_class).pk)
-    return ask_first(request, project, label_class.name, deleting.class_losses(label_class))
+    if page := ask_first(request, project, label_class.name, deleting.class_losses(label_class)):
+        return page
+    return redirect("deletion", project.pk, deleting.delete_class(label_class=label_class).pk)
 
 
 @project_page(Role.ADMIN)

@@ -132,7 +132,12 @@ def skip(request: QueueRequest, *, item: str, **sent: Any) -> None:
 
 
 def undo(
-    request: QueueRequest, *, item: str, question_ids: Collection[int] | None = None, **sent: Any
+    request: QueueRequest,
+    *,
+    item: str,
+    question_ids: Collection[int] | None = None,
+    replaces: Mapping[int, int] | None = None,
+    **sent: Any,
 ) -> None:
     """Take back a vote, or only its answers to some questions, or a skip.
 
@@ -147,6 +152,7 @@ def undo(
     if set(taken) & set(casting.answered_in_round(seat.annotator_id, state.id)):
         raise InputError("Answers in the qualifying round are final.")
     if taken:
+        refuse_unseen_change(request, state, dict.fromkeys(taken), replaces)
         write(request, state, dict.fromkeys(taken))
     if any(not request.questions[question].optional for question in taken):
         seat.labelled = max(0, seat.labelled - 1)

@@ -9,7 +9,7 @@ from annotations.models.jobs import UNFINISHED
 from annotations.queue import budget, checks, leases, search
 from annotations.queue.adaptive import serving
 from annotations.queue.requests import ItemState, QueueRequest
-from annotations.votes.questionnaire import Asked
+from annotations.votes.questionnaire import Asked, fingerprint
 from annotations.votes.reading import visible
 
 MOST_SPARE = 20  # items kept free for members who are not at work
@@ -44,7 +44,7 @@ def offer(request: QueueRequest) -> dict[str, Any] | None:
         "upcoming": upcoming,
         "labelled": request.seat.labelled,
         "round": checks.round_progress(request) if current and request.in_round else None,
-        "questions_version": request.questions_version,
+        "questions_version": fingerprint(request.project.pk, request.questions_version),
     }
 
 

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from annotations.access import UserRequest, project_page
 from annotations.models import Annotator, LabelClass, Project, Question, Role
 from annotations.queue import checks
+from annotations.votes.questionnaire import fingerprint
 from annotations.votes.reading import classes_of, visible
 
 DIGITS = list("1234567890")
@@ -30,6 +31,7 @@ def label(request: UserRequest, project: Project) -> HttpResponse:
     context = {
         "project": project,
         "questions": questions,
+        "version": fingerprint(project.pk, project.questions_version),
         # Letters are typed into a type-ahead, so beside one they are commands only with Alt.
         "alt": "Alt+" if any(each["many"] for each in questions) else "",
         "any_keyed": not all(each["many"] for each in questions),

@@ -45,7 +45,8 @@ class Search:
                 setattr(seat, self.cursor, passed)
             if item:
                 return item if item.visible else None
-            self.request.windows_left -= bool(self.cursor)
+            if self.cursor:  # without one, another transaction could only start again
+                self.request.windows_left -= 1
             if self.request.windows_left < 0:
                 raise UnfinishedSearchError
             span = min(span * 8, WIDEST_SPAN)

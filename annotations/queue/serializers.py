@@ -83,6 +83,7 @@ class UndoSerializer(OnItemSerializer):
     question_ids = serializers.ListField(
         child=serializers.IntegerField(), required=False, help_text="Only the answers to these."
     )
+    replaces = IdsField(required=False, help_text="Refuse unless the answers are these, by id.")
 
 
 class RaiseFlagSerializer(OnItemSerializer):

@@ -44,7 +44,7 @@ def latest(question: Question, item: Item) -> Decision | None:
 def last_by(question: Question, reviewer: User) -> Decision | None:
     """What an undo by this reviewer is about."""
     own = _rows().filter(question=question, reviewer=reviewer, undone=False)
-    return own.filter(label__isnull=False).order_by("decided_at", "id").last()
+    return last if (last := own.order_by("decided_at", "id").last()) and last.label else None
 
 
 def open_flags(question: Question) -> QuerySet[Flag]:
@@ -64,7 +64,7 @@ def decide(
     """Make this the item's final label, which later runs take as known.
 
     `seen` is the id of the `latest` row that the reviewer's page knew of, or 0 for none, so that
-    two reviewers do not overrule each other unawares.
+    nobody overrules a decision unawares, not even their own from another window.
     """
     with locked(question.project_id):
         if not (chosen := classes_of(question).filter(pk=label_id).first()):
@@ -74,7 +74,7 @@ def decide(
         if before and repeats and not open_flags(question).filter(item=item).exists():
             return before
         if before and before.label != chosen:
-            _refuse_if_unseen(before, seen, by, "Choose again to overrule that.")
+            _refuse_if_unseen(before, seen, "Choose again to overrule that.")
         return _add(question, item, label=chosen, reviewer=by)
 
 
@@ -83,7 +83,7 @@ def take_back(*, question: Question, item: Item, by: User, seen: int | None = No
     with locked(question.project_id):
         if not ((before := latest(question, item)) and before.label):
             return False
-        _refuse_if_unseen(before, seen, by, "Nothing was changed.")
+        _refuse_if_unseen(before, seen, "Nothing was changed.")
         _add(question, item, takes_back=True, reviewer=by)
     return True
 
@@ -101,8 +101,8 @@ def undo(*, question: Question, item: Item, by: User, only: int | None = None) -
         return last if (last := latest(question, item)) and last.label else None
 
 
-def _refuse_if_unseen(before: Decision, seen: int | None, by: User, advice: str) -> None:
-    if before.label and before.reviewer != by and seen not in (None, before.pk):
+def _refuse_if_unseen(before: Decision, seen: int | None, advice: str) -> None:
+    if before.label and seen not in (None, before.pk):
         raise InputError(f"{_news(before)} {advice}")
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from hashlib import sha256
 
 from aggregator.errors import InputError
 from aggregator.formats.labels import class_key
@@ -21,16 +22,19 @@ class Asked:
     kind: Kind
     optional: bool
     classes: Classes
+    wording: list[str]  # the prompt, and the classes' descriptions
 
 
 def read(project_id: int) -> dict[int, Asked]:
     """By id, in the order in which they are asked."""
     classes: dict[int, dict[int, str]] = defaultdict(dict)
     rows = LabelClass.objects.filter(rules.Where(rules.visible), question__project=project_id)
-    for question_id, class_id, name in rows.values_list("question", "id", "name"):
-        classes[question_id][class_id] = name
+    described: dict[int, list[str]] = defaultdict(list)
+    for question, class_id, name, text in rows.values_list("question", "id", "name", "description"):
+        classes[question][class_id] = name
+        described[question].append(text)
     return {
-        q.pk: Asked(q.pk, q.key, q.of_kind, q.optional, classes[q.pk])
+        q.pk: Asked(q.pk, q.key, q.of_kind, q.optional, classes[q.pk], [q.prompt, *described[q.pk]])
         for q in visible(Question, project_id)
     }
 
@@ -38,6 +42,14 @@ def read(project_id: int) -> dict[int, Asked]:
 @lru_cache(maxsize=64)
 def of_version(project_id: int, version: str) -> Mapping[int, Asked]:
     return read(project_id)
+
+
+@lru_cache(maxsize=64)
+def fingerprint(project_id: int, version: str) -> str:
+    """Unlike the version, which every import renews, it changes only with what is asked."""
+    asked = of_version(project_id, version).values()
+    shown = [(q.id, q.key, q.optional, list(q.classes.items()), q.wording) for q in asked]
+    return sha256(repr(shown).encode()).hexdigest()[:16]
 
 
 def class_names(question: Question) -> dict[int, str]:

@@ -142,7 +142,9 @@ def check_names(names: Sequence[str]) -> None:
     for name in names:
         if not 0 < len(name) <= limits.MAX_CLASS_CHARACTERS:
             raise InputError(f"A class name has 1 to {limits.MAX_CLASS_CHARACTERS} characters.")
-        if (key := class_key(name)) in seen:
+        if seen.get(key := class_key(name)) == name:
+            raise InputError(f"“{name}” would be a class twice.")
+        if key in seen:
             raise InputError(f"“{seen[key]}” and “{name}” would be the same class.")
         seen[key] = name
 

@@ -36,15 +36,19 @@ addEventListener("pageshow", ({ persisted }) => {
   if (!persisted) restoreDrafts();
 });
 
-// What was typed and not sent waits for the tab's next visit to this page. So does what was sent,
-// if it met the login page or a refusal.
+// What was typed and not saved waits for the tab's next visit to this page.
 const DRAFTS = "tallyard:drafts";
 const draftable = [...document.querySelectorAll("form[data-draft]")];
 const draftKey = (form) => [document.body.dataset.user, location.pathname, form.dataset.draft].join(" ");
 const fieldKey = ({ name, type, value }) => (type === "checkbox" ? `${name}=${value}` : name);
-const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
+const property = (field) => (field.type === "checkbox" ? "checked" : "value");
 const typedIn = (form) => [...form.elements].filter((field) => field.name && field.matches("textarea, select, input:not([type=hidden], [type=password])"));
-const served = new Map(draftable.flatMap(typedIn).map((field) => [field, valueOf(field)]));
+const refused = new Set(); // fields that the server sent back with an error, and so has not saved
+
+function isEdited(field) {
+  if (field.options) return field.selectedIndex !== Math.max(0, [...field.options].findIndex((option) => option.defaultSelected));
+  return field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue;
+}
 
 function withDrafts(change) {
   try {
@@ -59,8 +63,8 @@ function withDrafts(change) {
 addEventListener("pagehide", () =>
   withDrafts((drafts) => {
     for (const form of draftable) {
-      const edited = typedIn(form).filter((field) => served.has(field) && served.get(field) !== valueOf(field));
-      const values = Object.fromEntries(edited.map((field) => [fieldKey(field), valueOf(field)]));
+      const edited = typedIn(form).filter((field) => isEdited(field) || refused.has(field));
+      const values = Object.fromEntries(edited.map((field) => [fieldKey(field), field[property(field)]]));
       if (edited.length) drafts[draftKey(form)] = { values, seen: form.elements.seen?.value, sent: form === sent?.form };
       else delete drafts[draftKey(form)];
     }
@@ -68,10 +72,12 @@ addEventListener("pagehide", () =>
 );
 
 function restoreDrafts() {
+  // A form that is saved leads to a redirect, and neither to the login page nor to a refusal.
+  const saved = performance.getEntriesByType("navigation")[0]?.redirectCount && !document.querySelector("[data-not-done]");
   withDrafts((drafts) => {
     for (const [key, draft] of Object.entries(drafts)) {
-      if (document.querySelector("[data-not-done]")) draft.sent = false;
-      if (draft.sent) delete drafts[key];
+      if (draft.sent && saved) delete drafts[key];
+      draft.sent = false;
     }
     for (const form of draftable) {
       const draft = drafts[draftKey(form)];
@@ -81,9 +87,12 @@ function restoreDrafts() {
 }
 
 function restore(form, { values, seen }) {
+  form.dispatchEvent(new CustomEvent("draft", { detail: Object.keys(values) })); // it may have to add fields
   const fields = typedIn(form).filter((field) => fieldKey(field) in values);
+  if (form.querySelector("[aria-invalid], .notice.error")) return fields.forEach((field) => refused.add(field));
+  for (const field of fields) field[property(field)] = values[fieldKey(field)];
+  if (!fields.some(isEdited)) return;
   const startedFrom = form.elements.seen?.value;
-  for (const field of fields) field[field.type === "checkbox" ? "checked" : "value"] = values[fieldKey(field)];
   if (seen) {
     // These fields were edited from older values, so the server can tell if someone has changed them since.
     const [then, now] = [JSON.parse(seen), JSON.parse(startedFrom)];

@@ -8,6 +8,7 @@ const LETTERS = { u: "undo", s: "skip", f: "flag", p: "play", h: "history", i: "
 const AMONG_QUESTIONS = { Enter: "save", ArrowUp: "previous", ArrowDown: "following", Backspace: "unpick" };
 const KEYS_OFF = "tallyard:single-keys-off";
 const DOUBLE_TAP_MS = 400;
+const DOUBLE_TAP_PIXELS = 30;
 const typesClasses = questions.some(({ search }) => search); // then a letter alone is never a command
 
 // By what the key says, else by where it is, so that French and Russian keyboards work too.
@@ -27,14 +28,23 @@ export function connect(actions, sheet) {
     choice.animate([{ background: "var(--accent-soft)", borderColor: "var(--accent)", offset: 0 }], 350);
   }
 
-  byId("desk").addEventListener("click", ({ target, detail, timeStamp }) => {
+  // The second of a double tap would meet whatever the first one brought under the finger.
+  addEventListener("click", (event) => {
+    if (!event.detail || !event.target.closest("button")) return;
+    const near = Math.hypot(event.clientX - lastTap.clientX, event.clientY - lastTap.clientY) < DOUBLE_TAP_PIXELS;
+    if (!near || event.timeStamp - lastTap.timeStamp > DOUBLE_TAP_MS) {
+      lastTap = event;
+      return;
+    }
+    event.preventDefault();
+    event.stopPropagation();
+    if (!document.querySelector("dialog[open]")) restoreFocus(sheet);
+  }, { capture: true });
+
+  byId("desk").addEventListener("click", ({ target, detail }) => {
     const button = target.closest("button");
     if (!button) return;
-    if (detail) { // by mouse or finger, where the second of a double tap would meet the next item
-      restoreFocus(sheet); // or Space would press the button again
-      if (button === lastTap.button && timeStamp - lastTap.timeStamp < DOUBLE_TAP_MS) return;
-      lastTap = { button, timeStamp };
-    }
+    if (detail) restoreFocus(sheet); // by mouse or finger; or Space would press the button again
     const question = questions.find(({ choices }) => choices.includes(button));
     if (question) choose(question, button);
     else actions[button.dataset.action]?.();

@@ -20,9 +20,12 @@ export function showGuideOnce(store) {
 export function askForFlag(outbox, item, { canSkip }, chosen) {
   const dialog = byId("flagging");
   const comment = byId("comment");
-  comment.value = "";
+  if (dialog.dataset.item !== item.key) comment.value = ""; // else it was closed unsent
+  dialog.dataset.item = item.key;
+  let earlier;
   byId("flag-and-skip").hidden = !canSkip;
   const showOwn = (flags) => {
+    earlier = flags;
     byId("flagged").hidden = byId("unflag").hidden = !flags.length;
     byId("own-flags").replaceChildren(...flags.map((flag) => element("li", { dir: "auto" }, flag.comment || "(no comment)")));
   };
@@ -34,7 +37,9 @@ export function askForFlag(outbox, item, { canSkip }, chosen) {
     dialog.querySelector("button").click();
   };
   dialog.onsubmit = ({ submitter }) => {
-    if (submitter.value) chosen(submitter.value, comment.value);
+    if (!submitter.value) return;
+    chosen(submitter.value, comment.value, earlier);
+    comment.value = "";
   };
   dialog.showModal();
 }

@@ -1,6 +1,6 @@
 // The questions beside the item: which one the keys answer, and what has been chosen so far.
 
-import { byId } from "./label-stage.js";
+import { byId, setText } from "./label-stage.js";
 import { typeAhead } from "./label-type-ahead.js";
 
 export const questions = [...byId("questions").children].map((section) => {
@@ -26,7 +26,10 @@ export class Sheet {
     this.#picked = [];
     this.active = this.#blank()[0] ?? questions[0];
     byId("questions").scrollTop = 0;
-    for (const { clearSearch } of questions) clearSearch?.();
+    for (const { clearSearch, list } of questions) {
+      clearSearch?.();
+      if (several) list.scrollTop = 0;
+    }
   }
 
   get started() {
@@ -70,6 +73,7 @@ export class Sheet {
       const { id, section, list, choices } = question;
       section.classList.toggle("active", several && enabled && question === this.active);
       list.ariaDisabled = !enabled;
+      if (several && question.search) setText(section.querySelector("output"), describe({ [id]: this.answers[id] }));
       for (const choice of choices) {
         const chosen = +choice.dataset.id === this.answers[id];
         choice.classList.toggle("chosen", chosen);

@@ -21,6 +21,7 @@ let steps = []; // what undo can take back: {request, back}, where `back` sends 
 let offer = null;
 let progress = null;
 let aside = null; // in the queue's place: an item to revise, or one from the qualifying round
+let parked = null; // what had been chosen on the queue's item, while another is revised
 let heardAt = 0;
 let replacedAt = -SETTLE_MS;
 
@@ -34,6 +35,7 @@ function queued() {
 }
 
 const canAnswer = () => Boolean(stage.item) && !aside?.inRound;
+const hasOwn = () => Object.keys(stage.item?.answer_ids ?? {}).length > 0; // then only Save saves several
 const canSkip = () => canAnswer() && !aside && !offer?.round;
 const isSettled = () => canAnswer() && performance.now() - replacedAt > SETTLE_MS;
 
@@ -41,7 +43,7 @@ const isSettled = () => canAnswer() && performance.now() - replacedAt > SETTLE_M
 function act(path, item, details, { said, what, back }) {
   remark("");
   setText(byId("last"), said);
-  const extra = { item: path === "undo" ? item : null, what: `${what} “${glimpse(item).slice(0, 60)}”` };
+  const extra = { item: path === "undo" ? item : null, what: `${what} “${glimpse(item).replace(/^(.{60}).+/su, "$1…")}”` };
   const request = outbox.send(path, { item: item.key, ...details }, extra);
   if (back) steps.push({ request, back });
   draw();
@@ -56,7 +58,7 @@ function save() {
   const [answers, before, revising] = [{ ...sheet.answers }, item.answer_ids, Boolean(aside)];
   aside = offer?.round && !aside ? { item, inRound: true } : null;
   const blank = Object.fromEntries(questions.map(({ id }) => [id, null]));
-  const added = { question_ids: questions.map(({ id }) => +id).filter((id) => !before[id]) };
+  const added = { replaces: answers, question_ids: questions.map(({ id }) => +id).filter((id) => !before[id]) };
   const back = revising
     ? () => vote(item, { ...blank, ...before }, answers, { said: `Changed back to ${describe(before)}` })
     : () => act("undo", item, added, { said: `Undone: ${describe(answers)}`, what: "The undo for" });
@@ -73,8 +75,8 @@ function withSheet(change) {
 const actions = {
   pick(question, classId) {
     if (!isSettled()) return false;
-    if (sheet.pick(question, classId) && !(several && aside)) save();
-    if (several) withSheet(() => {});
+    if (sheet.pick(question, classId) && !(several && hasOwn())) save();
+    if (several) withSheet(() => remark(""));
     return true;
   },
   save() {
@@ -93,7 +95,7 @@ const actions = {
   skip() {
     if (!canSkip() || !isSettled()) return;
     const { item } = stage;
-    const back = () => act("undo", item, {}, { said: "Undone: skip", what: "The undo for" });
+    const back = () => act("undo", item, { question_ids: [] }, { said: "Undone: skip", what: "The undo for" });
     act("skips", item, {}, { said: "Skipped", what: "The skip of", back });
   },
   undo() {
@@ -103,17 +105,22 @@ const actions = {
   flag() {
     const { item } = stage;
     if (!item) return;
-    const unflag = (all) => act("flags/undo", item, { all }, { said: "The flag is taken back", what: "Taking back the flag on" });
-    askForFlag(outbox, item, { canSkip: canSkip() }, (choice, comment) => {
-      if (choice === "unflag") return unflag(true);
+    const unflag = (all, back) => act("flags/undo", item, { all }, { said: "The flag is taken back", what: "Taking back the flag on", back });
+    const raise = (comment, back) => {
       const what = comment ? `The flag “${comment}” on` : "The flag on";
-      act("flags", item, { comment }, { said: "Flagged for a reviewer", what, back: () => unflag(false) });
+      act("flags", item, { comment }, { said: "Flagged for a reviewer", what, back });
+    };
+    askForFlag(outbox, item, { canSkip: canSkip() }, (choice, comment, earlier) => {
+      if (choice === "unflag") return unflag(true, () => earlier.forEach((flag) => raise(flag.comment)));
+      raise(comment, () => unflag(false));
       if (choice === "skip" && stage.item?.key === item.key) actions.skip();
     });
   },
   history() {
     showHistory(outbox, ({ item }) => {
+      if (!aside) parked = { key: stage.item?.key, answers: sheet.answers };
       aside = { item };
+      remark("");
       sheet.reset(item.answer_ids);
       draw();
     });
@@ -149,7 +156,7 @@ function answered(request, { reply, refusal }) {
   offer = reply.next ?? reply;
   if (!aside && stage.item && stage.item.key !== queued()[0]?.key) {
     replacedAt = performance.now();
-    if (offer.state !== "paused") remark("That item no longer needs your vote.");
+    if (offer.state !== "paused" && !outbox.refused.length) remark("That item no longer needs your vote.");
   }
   const milestone = offer.labelled !== before?.labelled && (offer.labelled % PROGRESS_EVERY === 0 || offer.labelled > progress?.goal);
   if (offer.state !== before?.state || milestone || (!offer.item && path !== "next")) loadProgress();
@@ -176,7 +183,9 @@ function ask() {
 function draw() {
   const items = queued();
   if (stage.show(aside?.item ?? items[0], items)) {
-    sheet.reset(stage.item?.answer_ids ?? {});
+    const returns = !aside && parked && parked.key === stage.item?.key;
+    sheet.reset(returns ? parked.answers : (stage.item?.answer_ids ?? {}));
+    if (!aside) parked = null;
     if (several && !document.querySelector("dialog[open]")) restoreFocus(sheet);
   }
   for (const part of [drawRest, drawTally, drawSaving]) part({ offer, progress, outbox, item: stage.item });
@@ -190,10 +199,12 @@ function draw() {
 function modeText() {
   const { feedback, inRound, item } = aside ?? {};
   if (feedback) {
+    const checked = Object.fromEntries(Object.keys(feedback.answer_ids).map((id) => [id, sheet.answers[id]]));
     const right = Object.entries(feedback.answers).map(([key, name]) => `${several ? key : "it"} is “${name}”`).join(", ");
-    return feedback.correct ? `Right: ${right}.` : `Not quite: ${right}, and you chose “${describe(sheet.answers)}”.`;
+    return feedback.correct ? `Right: ${right}.` : `Not quite: ${right}, and you chose “${describe(checked)}”.`;
   }
   if (aside && !inRound) return `You answered “${Object.values(item.answers).join(" · ")}”. ${several ? "Change what you like, then save." : "Choose another class to change it."}`;
+  if (!aside && hasOwn()) return "You have answered this item before, and a question is new. Answer that, then save.";
   return offer?.round ? `Qualifying round, item ${offer.round.done + 1} of ${offer.round.of}. You will see each right answer.` : "";
 }
 

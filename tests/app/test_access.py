@@ -61,7 +61,7 @@ def needed(route, method):
 def ids(cast):
     source = cast.upload("votes", VOTES)
     run = cast.aggregate()
-    create_invite(project=cast.project, role="annotator", days=1)
+    create_invite(project=cast.project, by=cast.admin.user, role="annotator", days=1)
     return {
         "project_id": cast.project.pk,
         "import_id": source["id"],

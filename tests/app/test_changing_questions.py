@@ -99,3 +99,37 @@ def test_an_export_with_swapped_answers_is_no_echo(cast):
         0,
         2,
     ]
+
+
+def turk(*questions):
+    answers = "".join(f",Answer.{name}" for name in questions), ",cat" * len(questions)
+    return "HITId,WorkerId,AssignmentStatus{}\nH,W,Approved{}\n".format(*answers)
+
+
+def test_a_file_about_another_question_never_replaces_a_named_ones_votes(cast):
+    cast.admin.send(f"{cast.api}questions/{cast.question.pk}/", "patch", key="pet")
+    cast.upload("votes", turk("animal"))
+    assert "service" in cast.upload("votes", turk("service"), state="failed")["error"]
+    cast.upload("votes", turk("animal", "service"), add_classes=True)
+    assert [row["question"] for row in cast.rows("votes.csv")] == ["pet", "service"]
+
+
+def test_a_column_of_answers_beside_the_known_ones_is_offered(cast):
+    ask(cast, "mood")
+    rows = (f"i{n // 3},w{n % 3},cat,dog,{['big', 'small'][n % 2]}\n" for n in range(30))
+    report = cast.upload("votes", "item,worker,label,mood,size\n" + "".join(rows), add_classes=True)
+    assert report["report"]["counts"]["votes"] == 90
+
+
+def test_only_a_change_of_what_is_asked_reloads_labelling_pages(cast):
+    ann = Labeller(cast, "ann")
+    before = ann.next()["questions_version"]
+    cast.undo(cast.upload("votes", VOTES))
+    assert ann.next()["questions_version"] == before
+    cast.admin.send(cast.api, "patch", question="Which pet?")
+    assert ann.next()["questions_version"] != before
+
+
+def test_an_address_with_an_older_key_leads_to_the_page(cast):
+    page = cast.reviewer.get(f"{cast.pages}review/?question=old", follow=True)
+    assert page.status_code == 200 and "There is no question" in page.text

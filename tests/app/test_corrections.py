@@ -275,3 +275,11 @@ def test_a_decision_that_goes_while_a_run_reads_it_brings_another_run(cast, monk
     monkeypatch.setattr(task, "compute", interrupted)
     cast.aggregate()
     assert cast.labels()["a"] == "cat"
+
+
+def test_review_offers_no_undo_of_what_was_taken_back(cast):
+    cast.upload("votes", VOTES)
+    decided = cast.reviewer.send(f"{cast.api}decisions/", item="a", label="dog").json()
+    assert "You labelled" in cast.page("review/", cast.reviewer)
+    cast.reviewer.delete(f"{cast.api}decisions/{decided['id']}/")
+    assert "You labelled" not in cast.page("review/", cast.reviewer)

@@ -97,7 +97,7 @@ def test_the_data_set_is_the_same_in_every_format(cast, monkeypatch):
     assert sheet.select(pl.selectors.string()).equals(whole.select(pl.selectors.string()))
     assert sheet["label_p_cat"].to_list() == pytest.approx(whole["label_p_cat"].to_list())
     lines = [json.loads(line) for line in cast.download("dataset.jsonl").splitlines()]
-    assert lines == whole.fill_null("").to_dicts()
+    assert lines == whole.fill_null("").fill_null(0).to_dicts()
     assert [row["item"] for row in cast.rows("dataset.csv")] == ["007", "7", "'=1+1", "1E5"]
 
 
@@ -174,3 +174,20 @@ def test_a_later_column_that_only_shares_a_hidden_name_is_left_out(cast):
 def test_a_fields_name_must_be_text(cast):
     address = f"{cast.api}annotators/{Annotator.objects.get(name='w2').pk}/"
     assert cast.admin.send(address, "patch", fields={"\ud800": "x"}).status_code == 400
+
+
+@pytest.mark.parametrize("table", ["dataset.csv", "dataset.xlsx", "probabilities.csv"])
+def test_an_export_that_comes_back_as_items_shows_no_results(cast, table):
+    exported = cast.download(table)
+    cast.upload("items", exported, table, same_items=True)
+    assert shown(cast, "007") == {"text": "Purrs"}
+    cast.upload("votes", exported, table, state="failed")
+
+
+def test_an_item_without_a_label_has_no_figures(cast):
+    row = cast.rows("dataset.csv")[-1]
+    assert (row["label_status"], row["label_confidence"], row["label_p_cat"]) == (
+        "unlabelled",
+        "",
+        "",
+    )

@@ -213,7 +213,7 @@ def test_the_page_offers_the_question_and_maps_labels(cast):
     cast.work()
     assert "puppy (1)" in cast.admin.get(page).text
     dog = f"class {LabelClass.objects.get(name='dog').pk}"
-    cast.admin.post(page, {"action": "confirm", "label_0": dog})
+    cast.admin.post(page, {"action": "confirm", "question": "pet", "label_0": dog})
     cast.work()
     assert cast.votes() == {("h1", "w1"): "dog"}
 

@@ -1,7 +1,10 @@
 from django.test import Client
+from django.urls import reverse
 from django.utils import timezone
 
+from annotations.accounts.resetting import password_reset_path
 from annotations.models import Invite, Member
+from tests.app.cast import Person
 
 NEWCOMER = {"username": "newcomer", "password": "a long test password"}
 
@@ -47,3 +50,27 @@ def test_removing_someone_keeps_their_votes(cast):
     cast.admin.post(f"{cast.pages}people/{member.pk}/remove/")
     assert cast.annotator.get(cast.api).status_code == 404
     assert cast.votes() == {("a", "annotator"): "cat"}
+
+
+def test_links_that_give_power_end_with_their_makers_own(cast):
+    maker = cast.member("maker", "admin")
+    links = [
+        maker.send(f"{cast.api}invites/", role=role).json()["url"]
+        for role in ("admin", "annotator")
+    ]
+    cast.admin.send(f"{cast.api}members/", username="maker", role="reviewer")
+    assert [cast.outsider.get(link).status_code for link in links] == [404, 200]
+
+    link = password_reset_path(cast.site_admin.user)
+    other = Person("other", site_admin=True).user
+    cast.site_admin.post(f"/accounts/{other.pk}/standing/", {"standing": "disabled"})
+    assert "This link has been used" in cast.anonymous.get(link, follow=True).text
+
+
+def test_an_older_page_gives_no_role_back(cast):
+    member = Member.objects.get(user=cast.annotator.user)
+    form = {"was": "reviewer", "role": "reviewer"}
+    assert (
+        cast.admin.post(reverse("change-role", args=[cast.project.pk, member.pk]), form).status_code
+        == 400
+    )

@@ -88,3 +88,30 @@ def test_digits_keep_their_own_keys_beside_other_classes(desk):
     desk.press("2", then="Text 1")
     desk.press("4", then="Text 2")
     assert desk.votes() == [("i0", "2"), ("i1", "N/A")]
+
+
+def test_a_double_tap_never_reaches_what_comes_under_the_finger(desk):
+    desk = desk(PHONE, classes=[f"Bird {n}" for n in range(30)]).open()
+
+    def tap_twice(target):
+        box = target.bounding_box()
+        for _ in range(2):
+            desk.page.touchscreen.tap(box["x"] + 20, box["y"] + box["height"] / 2)
+
+    desk.page.get_by_label("Find a class").fill("Bird 29")
+    tap_twice(desk.page.get_by_role("option"))
+    assert desk.votes() == [("i0", "Bird 29")]
+    desk.click("Flag")
+    tap_twice(desk.page.get_by_role("dialog").get_by_role("button", name="Flag", exact=True))
+    assert desk.votes() == [("i0", "Bird 29")]
+
+
+def test_a_deletion_asks_again_if_more_would_go_than_it_said(desk, owner):
+    desk = desk(role="admin")
+    desk.go("settings/").get_by_role("link", name="Delete", exact=True).first.click()
+    owner.post(f"{desk.project}/votes/", item="i0", label="cat")
+    desk.click("Delete for good")
+    desk.says("Nothing was deleted")
+    desk.click("Delete for good")
+    desk.page.wait_for_url("**/settings/")
+    assert desk.api()["classes"] == ["dog"]

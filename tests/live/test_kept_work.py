@@ -94,6 +94,8 @@ def test_flags_add_up_and_undo_takes_back_only_the_last(desk):
     desk.press("f")
     desk.click("Take my flag back")
     assert comments() == []
+    desk.press("u")
+    assert comments() == ["Blurred"] and desk.votes() == [("i0", "cat")]
 
 
 def test_a_second_window_never_changes_an_answer_unasked(desk):
@@ -117,3 +119,66 @@ def test_other_parameters_are_a_trial(desk, owner):
     desk.click("Aggregate")
     desk.says("The export does not use this run unless you adopt it")
     assert (desk.api(), desk.rows("export.csv")) == before
+
+
+def test_import_heeds_every_choice_on_its_page_and_previews_what_has_changed(desk):
+    desk = desk(role="admin", items=None)
+    rows = "".join(
+        f"i{n},w{w},{['cat', 'kitten'][w]},arm {n % 2}\n" for n in range(4) for w in (0, 1)
+    )
+    file = {
+        "name": "v.csv",
+        "mimeType": "text/csv",
+        "buffer": f"item,worker,label,arm\n{rows}".encode(),
+    }
+    page = desk.go("data/")
+    page.locator("input[type=file]").set_input_files(file)
+    page.get_by_label("kitten (4)").select_option(label="Count as cat")
+    page.get_by_text("Correct the columns").click()
+    page.get_by_label("arm", exact=True).check()
+    desk.click("Import")
+    desk.says("Hidden from annotators")
+    desk.says("Nothing is imported yet")
+
+    desk.change(classes=["cat", "dog", "fish"])
+    desk.click("Import")
+    expect(page.get_by_label("kitten (4)")).to_contain_text("Count as fish")
+    desk.click("Import")
+    page.wait_for_url("**/overview/")
+    assert {row["label"] for row in desk.rows("votes.csv")} == {"cat"}
+    assert desk.api()["hidden_fields"] == ["arm"]
+
+
+def test_undo_leaves_what_another_window_answered(desk):
+    desk = desk().open()
+    desk.press("1", then="Text 1")
+    desk.votes()
+    script = desk.site.client(desk.name)
+    script.post(f"{desk.project}/votes/", item="i0", label="dog")
+    script.post(f"{desk.project}/votes/", item="i1", label="cat")
+    for key in "suu":
+        desk.page.wait_for_timeout(600)
+        desk.press(key)
+    expect(desk.page.locator("#refusals")).to_contain_text("You had answered “dog”")
+    assert [row["label"] for row in desk.rows("votes.csv")] == ["dog", "cat"]
+
+
+def test_text_that_was_refused_or_never_arrived_comes_back(site_admin):
+    desk, page = site_admin, site_admin.go("settings/")
+    page.get_by_label("Instructions").fill("Refused")
+    page.get_by_label("Fewest votes").fill("99")
+    desk.click("Save settings")
+    desk.says("cannot be more than the most")
+    expect(desk.go("settings/").get_by_label("Instructions")).to_have_value("Refused")
+
+    page.get_by_label("Instructions").fill("Lost on the way")
+    page.route("**/settings/", lambda route: route.abort(), times=1)
+    desk.click("Save settings")
+    page.wait_for_url("chrome-error://**")
+    expect(desk.go("settings/").get_by_label("Instructions")).to_have_value("Lost on the way")
+
+    desk.go("../new/")
+    desk.click("Ask something else too")
+    page.get_by_label("Classes").last.fill("big")
+    page.reload()
+    expect(page.locator("[name=more-0-classes]")).to_have_value("big")

@@ -50,7 +50,7 @@ def test_three_questions_are_labelled_aggregated_reviewed_and_exported(site_admi
     assert admin.faults() == []
 
     page.get_by_role("link", name="Review", exact=True).click()
-    page.get_by_role("link", name="size", exact=True).click()
+    page.get_by_role("link", name="Size", exact=True).click()
     expect(page.locator(".subject")).to_contain_text("Text 0")
     admin.press("2")
     admin.says("You labelled 007 as medium")
@@ -74,6 +74,7 @@ def test_keys_mix_with_a_type_ahead_and_undo_takes_the_whole_screen_back(desk):
     desk.press("1")
     desk.page.keyboard.type("breed 12")
     desk.press("Enter")
+    expect(desk.page.locator("output")).to_have_text("Breed 12")
     desk.press("2", then="Text 1")
     assert desk.votes() == [("i0", "Breed 12"), ("i0", "cat"), ("i0", "cross")]
     desk.press("Alt+u", then="Text 0")
@@ -101,3 +102,15 @@ def test_a_vote_goes_to_the_class_that_was_shown_whatever_is_renamed(desk):
     person.press("2")
     person.says("The questions or classes have changed")
     assert wait_for(person.votes) == [("i0", "C")]
+
+
+def test_an_item_that_comes_back_for_a_new_question_waits_to_be_saved(desk, owner):
+    desk = desk(items=b"item,text\na,Text 0\n").open()
+    desk.press("1")
+    desk.says("All done")
+    owner.post(f"{desk.project}/questions/", key="size", classes=["big", "small"])
+    desk.open().says("a question is new")
+    desk.press("1")
+    desk.press("2")
+    desk.press("Enter")
+    assert desk.votes() == [("a", "cat"), ("a", "small")]

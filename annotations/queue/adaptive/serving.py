@@ -21,7 +21,8 @@ UNSEEN_BY_RANK = f"""
     SELECT i.id, i.paid, i.rank FROM annotations_openitem i
     WHERE i.project_id = %(project)s AND {{}} AND {sql.UNSEEN}
     ORDER BY i.rank DESC LIMIT %(count)s"""
-ANY_BY_RANK, UNVOTED_BY_RANK = map(UNSEEN_BY_RANK.format, ("TRUE", UNVOTED))
+ANY_BY_RANK = UNSEEN_BY_RANK.format("TRUE")
+UNVOTED_BY_RANK = UNSEEN_BY_RANK.format(UNVOTED)
 RETIRE = "DELETE FROM annotations_openitem WHERE id = %(item)s"
 KEEP_OPEN = """
     INSERT INTO annotations_openitem (id, project_id, rank, paid)
