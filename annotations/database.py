@@ -114,21 +114,24 @@ def require_room() -> None:
 def insert(model: type[models.Model], rows: pl.DataFrame, **constants: int | None) -> None:
     """Insert a frame whose columns are named as the table's are."""
     require_room()
-    rows = rows.with_columns(**constants)
-    insert_rows(model, rows.columns, zip(*(column.to_list() for column in rows), strict=True))
+    values = zip(*(column.to_list() for column in rows), strict=True)
+    insert_rows(model, rows.columns, values, **constants)
 
 
-def insert_rows(model: type[models.Model], columns: list[str], rows: Iterable[Any]) -> None:
-    quote = connection.ops.quote_name
-    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+def insert_rows(
+    model: type[models.Model], columns: list[str], rows: Iterable[Any], **constants: int | None
+) -> None:
+    quote, same = connection.ops.quote_name, tuple(constants.values())
+    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, [*columns, *constants]))})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
-                    copy.write_row(row)
+                    copy.write_row((*row, *same))
         else:
             # Many rows to a statement are twice as quick as executemany's one.
-            marks, rest = f"({', '.join(['%s'] * len(columns))})", iter(rows)
+            literals = ["NULL" if each is None else f"{each:d}" for each in same]
+            marks, rest = f"({', '.join(['%s'] * len(columns) + literals)})", iter(rows)
             while some := list(islice(rest, STATEMENT_ROWS)):
                 values = ", ".join([marks] * len(some))
                 cursor.execute(f"INSERT INTO {target} VALUES {values}", list(chain(*some)))

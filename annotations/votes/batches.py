@@ -42,13 +42,13 @@ from annotations.votes.rules import Where
 LARGE: list[type[Model]] = [Vote, Gold, AddedContent, AnnotatorFields, MediaFile, Item, Annotator]
 
 
-def write_rows(source: Import, table: type[Model], rows: pl.DataFrame) -> None:
+def write_rows(source: Import, table: type[Model], rows: pl.DataFrame, **same: int | None) -> None:
     stage = f"Saving {table._meta.verbose_name_plural}"
     for start in range(0, len(rows), WRITE_CHUNK):
         chunk = rows.slice(start, WRITE_CHUNK)
         with writing():
             progress.record(source, progress=start / len(rows), stage=stage)
-            insert(table, chunk, project_id=source.project_id, source_id=source.pk)
+            insert(table, chunk, project_id=source.project_id, source_id=source.pk, **same)
     if len(rows) > WRITE_CHUNK:
         analyse(table)
 
@@ -57,7 +57,9 @@ def write_votes(source: Import, rows: pl.DataFrame) -> None:
     """A row with neither a label nor a cluster takes that annotator's vote away."""
     # In the order of the table's index, which then grows at its end.
     rows = rows.sort("item_id", "question_id", "annotator_id")
-    write_rows(source, Vote, rows.select(column for column in rows if column.count()))
+    same = {"question_id": rows["question_id"][0]} if rows["question_id"].n_unique() == 1 else {}
+    varying = (column for column in rows if column.count() and column.name not in same)
+    write_rows(source, Vote, rows.select(varying), **same)
 
 
 def write_gold(source: Import, rows: pl.DataFrame) -> None:
