@@ -93,6 +93,8 @@ def through_the_site(site: Site, file: Path, count: int) -> dict[str, float]:
     before = peak_megabytes(site.process.pid)
     times["export labels"] = seconds(lambda: download(owner, f"{project}/export.csv"))
     times["export votes"] = seconds(lambda: download(owner, f"{project}/votes.csv"))
+    for name in ("dataset.csv", "dataset.parquet"):
+        times[f"export {name}"] = seconds(partial(download, owner, f"{project}/{name}"))
     times["exports' memory, MB"] = peak_megabytes(site.process.pid) - before
     times["backup"] = seconds(lambda: site.manage("backup", str(file.with_suffix(".zip"))))
     with people_voting(voters, busy, waits):
