@@ -20,8 +20,9 @@ def withheld(field: str) -> str:
     return f"cells of {quoted(field)}, which as content could give the answer away"
 
 
-def results_among(names: Collection[str]) -> list[str]:
+def results_among(fields: Collection[str]) -> list[str]:
     """The columns in which the site's own exports of labels hold their results."""
+    names = [field.casefold().replace(" ", "_") for field in fields]
     keys = [name.removesuffix("_status") for name in names if name.endswith("_status")]
     starts = [f"{key}_" for key in keys if f"{key}_votes" in names]
     if {"margin", "votes", "status"} <= set(names):
@@ -29,7 +30,8 @@ def results_among(names: Collection[str]) -> list[str]:
     labels = [start.removesuffix("_") or "label" for start in starts]
     own = "|".join(map(re.escape, starts))
     figure = re.compile(f"({own})(confidence|margin|status|votes|votes_.*|p_.*)", re.DOTALL)
-    return [n for n in names if starts and (figure.fullmatch(n) or n in labels)]
+    pairs = zip(fields, names, strict=True)
+    return [field for field, n in pairs if starts and (figure.fullmatch(n) or n in labels)]
 
 
 def without_giveaways(

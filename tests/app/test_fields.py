@@ -179,6 +179,8 @@ def test_a_fields_name_must_be_text(cast):
 @pytest.mark.parametrize("table", ["dataset.csv", "dataset.xlsx", "probabilities.csv"])
 def test_an_export_that_comes_back_as_items_shows_no_results(cast, table):
     exported = cast.download(table)
+    if table == "dataset.csv":
+        exported = exported.replace(b"label_", b"Label ")  # as someone might tidy its header
     cast.upload("items", exported, table, same_items=True)
     assert shown(cast, "007") == {"text": "Purrs"}
     cast.upload("votes", exported, table, state="failed")
